@@ -223,10 +223,6 @@ class DynamicShapes:
         )
         return wholes, parts
 
-    def in_whole_batch(self, number: int) -> Any:
-        """A number of one micro-batch, in the sizes of the whole batch."""
-        return substitute(number, self._rows)
-
     def conditions(self, of_mappings: Sequence[Any]) -> list[Any]:
         """What a run must check of the sizes that the whole batch has."""
         findings = self._findings()

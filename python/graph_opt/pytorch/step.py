@@ -10,6 +10,7 @@ from graph_opt._native import Error
 from graph_opt.ir.builder import Builder
 from graph_opt.ir.lazy_cell import LazyCell
 from graph_opt.ir.printer import print_module
+from graph_opt.ir.random import KEY_TYPE, call_key
 from graph_opt.ir.size_reader import read_sizes
 from graph_opt.ir.sizes import span
 from graph_opt.ir.values import Function, Op, Tensor, TensorType, Value
@@ -20,8 +21,6 @@ from graph_opt.pytorch.dynamic_shapes import DynamicShapes
 from graph_opt.pytorch.tensors import UnsupportedError, tensor_type
 from graph_opt.pytorch.tracer import LossFunction, Trace, trace
 from graph_opt.pytorch.translator import Translator
-
-_SCALAR_I64 = TensorType((), "i64")
 
 
 @dataclass
@@ -63,12 +62,6 @@ def _translate(traced: Trace, emitter: Emitter, arguments: Sequence[Tensor]) -> 
     return _Body(emitter.ops[:boundary], emitter.ops[boundary:], *translator.results)
 
 
-def _draw_seed(main: Builder) -> Tensor:
-    seed = Tensor(_SCALAR_I64, "seed")
-    main.append("next_seed", [], [seed], ": {result_type}")
-    return seed
-
-
 def _or_zeros(
     main: Builder, gradients: Sequence[Tensor | None], parameters: Sequence[Tensor]
 ) -> list[Tensor]:
@@ -80,7 +73,7 @@ def _or_zeros(
 
 def _whole_batch(traced: Trace, arguments: _Arguments, sizes: DynamicShapes) -> str:
     main = Builder()
-    emitter = Emitter(_draw_seed(main))
+    emitter = Emitter(call_key(main))
     body = _translate(
         traced, emitter, [*arguments.all, emitter.constant(1, traced.loss_element)]
     )
@@ -96,14 +89,14 @@ def _micro_batches(
     traced: Trace, arguments: _Arguments, sizes: DynamicShapes, count: int
 ) -> str:
     main = Builder()
-    seed, offset = _draw_seed(main), Tensor(_SCALAR_I64, "offset")
+    whole_key, key = call_key(main), Tensor(KEY_TYPE, "key")
     slope = Tensor(TensorType((), traced.loss_element), "dloss")
     parts = [
         Tensor(TensorType(shape, whole.element), whole.name)
         for whole, shape in zip(arguments.batch, sizes.traced_shapes()[1], strict=True)
     ]
     inputs = [*arguments.parameters, *arguments.buffers, *parts]
-    emitter = Emitter(seed, offset)
+    emitter = Emitter(key)
     body = _translate(traced, emitter, [*inputs, slope])
     updates = {
         old: new
@@ -118,7 +111,7 @@ def _micro_batches(
                 "does; micro-batches can pass on only the forward pass's updates"
             )
     cell = LazyCell(
-        [*inputs, seed, offset],
+        [*inputs, key],
         body.forward_ops,
         [body.loss, *updates.values()],
         slope,
@@ -127,7 +120,7 @@ def _micro_batches(
     )
 
     # What the next call passes for each of the cell's arguments.
-    passed: dict[Value, Tensor] = {x: x for x in [*arguments.all, seed]}
+    passed: dict[Value, Tensor] = {x: x for x in arguments.all}
     losses, gradients = [], []
     for micro in range(count):
         main.location = f"micro-batch {micro}"
@@ -135,9 +128,7 @@ def _micro_batches(
             rows = whole.shape[0] // count if part.rank else 0
             positions = span(micro * rows, rows)
             passed[part] = main.slice(whole, 0, positions) if part.rank else whole
-        passed[offset] = main.constant(
-            micro * sizes.in_whole_batch(emitter.numbers_drawn), "i64"
-        )
+        passed[key] = main.add(whole_key, micro)
         (loss, *buffers), closure = cell.call(main, passed, micro)
         passed.update(zip(updates, buffers, strict=True))
         losses.append(main.widen(loss))

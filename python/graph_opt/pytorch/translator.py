@@ -2,8 +2,8 @@
 
 import contextlib
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, cast
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, cast
 
 import torch
 from torch._ops import OpOverload
@@ -13,6 +13,7 @@ from torch.utils._pytree import tree_leaves
 
 from graph_opt._native import Error
 from graph_opt.ir.formulas import check_computable
+from graph_opt.ir.random import Stream
 from graph_opt.ir.sizes import DynamicSizeError, Symbolic, is_dynamic
 from graph_opt.ir.values import Tensor, TensorType
 from graph_opt.pytorch.aten.registry import Emitter, Opaque, find_mapping
@@ -22,7 +23,7 @@ from graph_opt.pytorch.tensors import UnsupportedError, constant, tensor_type
 
 # The key in a node's `meta` of the text that becomes its ops' location.
 LOCATION = "graph_opt_location"
-# The key of a label that is equal in nodes that must draw the same random numbers.
+# The key of a node's `Draw`. Without one, its name is its label.
 DRAW = "graph_opt_draw"
 
 _REFUSALS = (UnsupportedError, DynamicSizeError)
@@ -42,6 +43,18 @@ _IGNORED_KEYWORDS = frozenset(
         "implicit",
     ]
 )
+
+
+class Draw(NamedTuple):
+    """Equal in nodes that must draw the same random numbers."""
+
+    label: str
+    # Whether the model has seeded the generator, so that the call's key has no say.
+    is_fixed: bool = False
+
+
+def is_random(op: object) -> bool:
+    return isinstance(op, OpOverload) and torch.Tag.nondeterministic_seeded in op.tags
 
 
 def _with_defaults(
@@ -76,7 +89,6 @@ class Translator:
         self._emitter = emitter
         self._graph = graph
         self._decomposer = decomposer or Decomposer()
-        self._first_numbers: dict[object, int] = {}
         placeholders = graph.graph.find_nodes(op="placeholder")
         self._values: dict[Node, Any] = dict(zip(placeholders, arguments, strict=True))
 
@@ -84,9 +96,9 @@ class Translator:
         """Translates some or all of the graph's nodes, which must come in order."""
         for node in nodes:
             location = self._emitter.location = node.meta.get(LOCATION, "")
+            self._emitter.stream = self._stream(node)
             try:
-                with self._drawing(node.meta.get(DRAW)):
-                    self._translate_node(node)
+                self._translate_node(node)
             except _REFUSALS as error:
                 what = {"get_attr": "a constant", "output": "the results"}
                 where = f" in {location}" if location else ""
@@ -94,16 +106,10 @@ class Translator:
                     f"cannot import {what.get(node.op, node.target)}{where}: {error}"
                 ) from None
 
-    @contextlib.contextmanager
-    def _drawing(self, label: object) -> Iterator[None]:
-        """Gives a node the random numbers of an earlier one that has its label."""
-        drawn = self._emitter.numbers_drawn
-        is_repeat = label in self._first_numbers
-        if label is not None:
-            self._emitter.numbers_drawn = self._first_numbers.setdefault(label, drawn)
-        yield
-        if is_repeat:
-            self._emitter.numbers_drawn = drawn
+    def _stream(self, node: Node) -> Stream:
+        draw = node.meta.get(DRAW) or Draw(node.name)
+        key = self._emitter.constant(0, "i64") if draw.is_fixed else self._emitter.key
+        return Stream(key, draw.label)
 
     @property
     def results(self) -> Any:

@@ -1,14 +1,16 @@
 """Watches a model that is being traced for what the graph alone would not show."""
 
+from itertools import takewhile
 from typing import Any
 
 import torch
 from torch._subclasses.functional_tensor import FunctionalTensor
 from torch.fx import Graph
 from torch.overrides import TorchFunctionMode
-from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 
-from graph_opt.pytorch.translator import DRAW
+from graph_opt.ir.random import digest
+from graph_opt.pytorch.translator import DRAW, Draw, is_random
 
 
 def _check_writes(op: Any, args: Any) -> None:
@@ -25,29 +27,60 @@ def _check_writes(op: Any, args: Any) -> None:
             )
 
 
-class OpWatcher(TorchDispatchMode):
-    """Labels the nodes of each random op with the generator's seed, and steps that.
+def _check_generator(op: Any, args: Any, kwargs: Any) -> None:
+    """A step cannot carry a generator's state from one call to the next."""
+    for value in (*args, *kwargs.values()):
+        # The dispatcher makes a new Python object for the same generator.
+        if (
+            isinstance(value, torch.Generator)
+            and value._cdata != torch.default_generator._cdata  # type: ignore[attr-defined]
+        ):
+            raise ValueError(
+                f"{op} draws from a torch.Generator of its own; leave that out, call "
+                "torch.manual_seed instead, or pass the numbers as an input"
+            )
 
-    Checkpointing restores the generator, so an op that it runs again has its label.
+
+def _generator_state() -> int:
+    with _disable_current_modes(), torch._C.DisableTorchFunction():
+        return digest(torch.get_rng_state().numpy().tobytes())
+
+
+class OpWatcher(TorchDispatchMode):
+    """Labels the nodes of each random op with the generator's state, and steps that.
+
+    An op draws the same numbers again if the state is restored, as by checkpointing or
+    `fork_rng`. A state that the watcher did not make is the model's own choice.
+    The caller restores the generator.
     """
 
     def __init__(self, graph: Graph) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._graph = graph
+        # The states that stand for the generator as a call finds it, or a later one.
+        self._open_states: set[int] = set()
+        self._step(0, is_fixed=False)
+
+    def _step(self, state: int, is_fixed: bool) -> None:
+        torch.default_generator.manual_seed(digest(f"after {state}".encode()))
+        if not is_fixed:
+            self._open_states.add(_generator_state())
 
     def __torch_dispatch__(
         self, func: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
+        kwargs = kwargs or {}
         _check_writes(func, args)
-        if torch.Tag.nondeterministic_seeded not in getattr(func, "tags", ()):
-            return func(*args, **kwargs or {})
-        seed, last = torch.initial_seed(), next(reversed(self._graph.nodes))
-        results = func(*args, **kwargs or {})
-        for node in reversed(self._graph.nodes):
-            if node is last:
-                break
-            node.meta[DRAW] = seed, node.target
-        torch.default_generator.manual_seed((seed + 1) % 2**64)
+        if not is_random(func):
+            return func(*args, **kwargs)
+        _check_generator(func, args, kwargs)
+        state, last = _generator_state(), next(reversed(self._graph.nodes))
+        is_fixed = state not in self._open_states
+        results = func(*args, **kwargs)
+        added = takewhile(lambda node: node is not last, reversed(self._graph.nodes))
+        for index, node in enumerate(n for n in added if is_random(n.target)):
+            node.meta[DRAW] = Draw(f"{state} {index}", is_fixed)
+        self._step(state, is_fixed)
         return results
 
 

@@ -8,6 +8,7 @@ import torch
 from torch._ops import OpOverload, OpOverloadPacket
 
 from graph_opt.ir.builder import Builder
+from graph_opt.ir.random import Stream
 from graph_opt.ir.values import Shape, Tensor, TensorType
 
 aten: Any = torch.ops.aten
@@ -24,11 +25,12 @@ class Emitter(Builder):
     result_types: list[TensorType | None]
     node: torch.fx.Node
 
-    def __init__(self, seed: Tensor, offset: Tensor | None = None) -> None:
+    def __init__(self, key: Tensor) -> None:
+        """Every random number is a function of `key`, an i64 scalar."""
         super().__init__()
-        self._seed = seed
-        self._offset = offset
-        self.numbers_drawn = 0
+        self.key = key
+        # The draws of the op being mapped.
+        self.stream = Stream(key, "")
         # What a mapping tells a later one about a tensor, so that they can fuse.
         self.notes: dict[Tensor, Any] = {}
         # What mappings have assumed of symbolic sizes.
@@ -42,17 +44,7 @@ class Emitter(Builder):
 
     def random_uniform(self, shape: Shape) -> Tensor:
         """f32 numbers in [0, 1) that no other call shares."""
-        offset = self.constant(self.numbers_drawn, "i64")
-        if self._offset is not None:
-            offset = (
-                self.add(self._offset, offset) if self.numbers_drawn else self._offset
-            )
-        operands = [self._seed, offset, self.sizes(shape)]
-        (numbers,) = self.multi_result_op(
-            "random_uniform", operands, [TensorType(shape, "f32")]
-        )
-        self.numbers_drawn += numbers.size
-        return numbers
+        return self.stream.uniform(self, self.sizes(shape), TensorType(shape, "f32"))
 
 
 @dataclass(frozen=True)

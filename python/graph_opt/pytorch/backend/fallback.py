@@ -27,7 +27,7 @@ from graph_opt.pytorch.backend.views import (
 )
 from graph_opt.pytorch.symbols import plain
 from graph_opt.pytorch.tensors import UnsupportedError, constant, tensor_type
-from graph_opt.pytorch.translator import Translator
+from graph_opt.pytorch.translator import Translator, is_random
 from graph_opt.report import Fallback
 
 _READS_STORAGE = (
@@ -53,10 +53,6 @@ def packed_type(tensor: torch.Tensor) -> TensorType:
 def _has_symbols(value: object) -> bool:
     numbers = tree_leaves(view_of(value) if isinstance(value, torch.Tensor) else value)
     return is_dynamic(*map(plain, numbers))
-
-
-def is_random(op: object) -> bool:
-    return isinstance(op, OpOverload) and torch.Tag.nondeterministic_seeded in op.tags
 
 
 class ResultNeededError(Exception):
@@ -129,15 +125,14 @@ class FallbackTranslator(Translator):
         if op in _CHECKED_BY_DYNAMO:
             return None
         emitter = self._emitter
-        mark = len(emitter.ops), emitter.numbers_drawn
+        mark = len(emitter.ops)
         try:
             self._check_native(node)
             results = super()._translate_op(node, op)
             _check_results(node, results)
         # PyTorch's decompositions raise whatever they like for what they refuse.
         except Exception as error:
-            del emitter.ops[mark[0] :]
-            emitter.numbers_drawn = mark[1]
+            del emitter.ops[mark:]
             reason = str(error) if isinstance(error, Error) else repr(error)
         else:
             for value in tree_leaves(results):

@@ -16,14 +16,10 @@ from graph_opt.pytorch.aten.registry import Emitter, Opaque
 from graph_opt.pytorch.backend.boundary import Outputs, receive, receive_number
 from graph_opt.pytorch.backend.calling import Argument, Convention, Output
 from graph_opt.pytorch.backend.effects import unwrap_effects
-from graph_opt.pytorch.backend.fallback import (
-    FallbackTranslator,
-    ResultNeededError,
-    is_random,
-)
+from graph_opt.pytorch.backend.fallback import FallbackTranslator, ResultNeededError
 from graph_opt.pytorch.backend.obstacles import find_device
 from graph_opt.pytorch.symbols import plain
-from graph_opt.pytorch.translator import LOCATION
+from graph_opt.pytorch.translator import LOCATION, is_random
 from graph_opt.report import Fallback
 
 Role = Literal["forward", "backward", "inference"]
