@@ -19,6 +19,7 @@ from torch.fx.experimental.proxy_tensor import make_fx
 from torch.fx.node import map_arg
 
 from graph_opt.ir.sizes import DynamicSizeError
+from graph_opt.pytorch.interpolation import eager_interpolation
 from graph_opt.pytorch.symbols import Symbols, example_of, plain
 
 # Tracing changes PyTorch's global state, and borrows the model.
@@ -66,7 +67,12 @@ def _trace(node: Node) -> Decomposition:
         list(map(stand_in, x.shape)) if torch.is_tensor(x) else stand_in(x)
         for x in values
     ]
-    with torch.no_grad(), enable_python_dispatcher(), symbols.tracing():
+    with (
+        torch.no_grad(),
+        enable_python_dispatcher(),
+        eager_interpolation(),
+        symbols.tracing(),
+    ):
         fakes = [
             torch.empty(size, dtype=x.dtype) if torch.is_tensor(x) else size
             for x, size in zip(values, sizes, strict=True)

@@ -6,16 +6,26 @@ from functools import partial
 from typing import Any
 
 from torch._dynamo.backends.common import aot_autograd
+from torch._functorch import config
 from torch._functorch.partitioners import default_partition
 from torch._guards import TracingContext
 from torch.fx import GraphModule
 
 from graph_opt._native import Error
+from graph_opt.pytorch.backend.aliasing import OverlapGuard
 from graph_opt.pytorch.backend.lowering import Residuals, Role
 from graph_opt.pytorch.backend.obstacles import find_obstacle
 from graph_opt.pytorch.backend.runner import GraphRunner, Options
+from graph_opt.pytorch.interpolation import eager_interpolation
 
 MakeRunner = Callable[[GraphModule, Role, Residuals], Callable[[list[Any]], Any]]
+
+
+def _backward_outside_autocast() -> Any:
+    """By default, PyTorch would autocast even the gradient of a layer that opts out."""
+    chosen = config.backward_pass_autocast
+    setting = "off" if chosen == "same_as_forward" else chosen
+    return config.patch(backward_pass_autocast=setting)  # type: ignore[attr-defined]
 
 
 def split(
@@ -23,6 +33,7 @@ def split(
 ) -> Callable[..., Any]:
     """Has AOTAutograd run `graph` and its gradients through runners."""
     residuals = Residuals()
+    writes: list[bool] = []
 
     def partition(*args: Any, num_fwd_outputs: int, **kwargs: Any) -> Any:
         # This saves what eager mode does. A minimum cut would save the value before
@@ -36,6 +47,8 @@ def split(
 
     def compiler(role: Role, part: GraphModule, _inputs: object) -> Any:
         context = TracingContext.try_get()
+        if role != "backward" and context and context.fw_metadata:
+            writes[:] = (each.mutates_data for each in context.fw_metadata.input_info)
         if role == "forward" and context and context.fw_metadata:
             # No program overwrites a saved tensor, so retain_graph is always safe.
             context.fw_metadata.bw_donated_idxs = []
@@ -47,7 +60,11 @@ def split(
         inference_compiler=partial(compiler, "inference"),
         partition_fn=partition,
     )
-    return backend(graph, example_inputs)
+    with _backward_outside_autocast(), eager_interpolation():
+        compiled = backend(graph, example_inputs)
+    if any(writes):
+        return OverlapGuard(graph, compiled, example_inputs, writes)
+    return compiled
 
 
 def compile_graph(

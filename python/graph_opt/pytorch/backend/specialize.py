@@ -7,8 +7,10 @@ from typing import Any
 
 import sympy
 import torch
+from torch._prims_common import compute_required_storage_length
 from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.fx import Graph, GraphModule, Node
+from torch.fx.experimental.symbolic_shapes import free_symbols
 from torch.fx.node import map_arg
 from torch.utils._pytree import tree_leaves, tree_map
 
@@ -69,13 +71,19 @@ class _Substitution:
         storage = traced.untyped_storage()
         key = storage._cdata, traced.dtype
         sizes, strides = (list(map(self, n)) for n in (traced.shape, traced.stride()))
+        offset = self(traced.storage_offset())
+        # The storage of an argument that is a view has the sizes of an unknown base.
+        if free_symbols(storage.nbytes()) <= self._symbols.keys():
+            size = self(storage.nbytes()) // traced.element_size()
+        else:
+            size = compute_required_storage_length(sizes, strides, offset)
         with self._mode:
             if key not in self._storages:
-                size = self(storage.nbytes()) // traced.element_size()
                 self._storages[key] = torch.empty(
                     size, dtype=traced.dtype, device=traced.device
                 )
-            offset = self(traced.storage_offset())
+            elif size > len(self._storages[key]):
+                self._storages[key].resize_(size)
             return self._storages[key].as_strided(sizes, strides, offset)
 
 

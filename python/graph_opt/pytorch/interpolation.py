@@ -1,0 +1,80 @@
+"""Makes PyTorch's decompositions of `interpolate` follow its CPU kernels.
+
+Along an axis that keeps its size the kernels copy, whatever the scale factor is. Some
+of the nearest ones also repeat each element where the size doubles. The decompositions
+lack both rules, and they run during tracing, before a back end sees the op.
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch._decomp import decompositions
+
+Scales = Sequence[float | None]
+
+_NEAREST, _LINEAR = decompositions._upsample_nearest, decompositions._upsample_linear
+_lock = threading.Lock()
+_users = 0
+
+
+def _rounds_to(factor: int, scale: float | None, old: int, new: int) -> bool:
+    """Looks at the sizes last, since that constrains symbolic ones."""
+    return bool(scale and factor < scale < factor + 1 and new == factor * old)
+
+
+def _without_factors(
+    x: torch.Tensor, sizes: Sequence[int], scales: Scales, factors: Sequence[int]
+) -> Scales:
+    """An axis without a scale factor takes the ratio of its sizes."""
+    if not x.is_cpu:
+        return scales
+    return [
+        None if any(_rounds_to(factor, *axis) for factor in factors) else axis[0]
+        for axis in zip(scales, x.shape[2:], sizes, strict=True)
+    ]
+
+
+def _takes_vectorized_kernel(x: torch.Tensor, sizes: Sequence[int]) -> bool:
+    formats = {4: torch.channels_last, 5: torch.channels_last_3d}
+    if x.dim() not in formats:
+        return False
+    if x.is_contiguous(memory_format=formats[x.dim()]) and x.shape[1] > 3:
+        return True
+    return x.dim() == 4 and bool(sum(sizes) <= 128)
+
+
+def _nearest(
+    x: torch.Tensor, sizes: Sequence[int], scales: Scales, exact: bool = False
+) -> Any:
+    rounded = scales if exact else _without_factors(x, sizes, scales, [1, 2])
+    if list(rounded) != list(scales) and _takes_vectorized_kernel(x, sizes):
+        scales = rounded
+    return _NEAREST(x, sizes, scales, exact)
+
+
+def _linear(
+    x: torch.Tensor, sizes: Sequence[int], align_corners: bool, scales: Scales
+) -> Any:
+    if not align_corners:
+        scales = _without_factors(x, sizes, scales, [1])
+    return _LINEAR(x, sizes, align_corners, scales)
+
+
+def _count_user(change: int) -> None:
+    global _users
+    with _lock:
+        _users += change
+        decompositions._upsample_nearest = _nearest if _users else _NEAREST
+        decompositions._upsample_linear = _linear if _users else _LINEAR
+
+
+@contextmanager
+def eager_interpolation() -> Iterator[None]:
+    _count_user(1)
+    try:
+        yield
+    finally:
+        _count_user(-1)
