@@ -18,6 +18,7 @@ from graph_opt.ir.values import Op, Tensor, TensorType
 from graph_opt.pytorch.aten.registry import Emitter, Opaque, aten
 from graph_opt.pytorch.backend import pytorch_op
 from graph_opt.pytorch.backend.calling import NATIVE_DTYPES, name_of, pack
+from graph_opt.pytorch.backend.transfers import InFlight, starts_transfer
 from graph_opt.pytorch.backend.views import (
     dense_order,
     find_base,
@@ -175,19 +176,29 @@ class FallbackTranslator(Translator):
         return _Operand(self.tensor(source), form)
 
     def _bind(self, node: Node, op: OpOverload, reason: str) -> Any:
-        sources = {n: {"operand": i} for i, n in enumerate(node.all_input_nodes)}
-        operands = [self._operand(node, op, source) for source in sources]
+        sources: dict[Node, Any] = {}
+        operands: list[_Operand] = []
+        for source in node.all_input_nodes:
+            if isinstance(value := self.value(source), InFlight):
+                sources[source] = {"in_flight": value.name}
+            else:
+                sources[source] = {"operand": len(operands)}
+                operands.append(self._operand(node, op, source))
         args, kwargs = (map_arg(x, sources.get) for x in (node.args, node.kwargs))
         assert isinstance(kwargs, dict)
-        used = _used_leaves(node)
+        fakes, structure = tree_flatten(node.meta.get("val"))
+        used = [] if starts_transfer(node) else _used_leaves(node)
+        results = {index: Tensor(packed_type(fakes[index])) for index in used}
+        leaves: list[Any] = list(map(results.get, range(len(fakes))))
         call = {
             "args": pytorch_op.encode(args),
             "kwargs": {key: pytorch_op.encode(v) for key, v in kwargs.items()},
             "operands": [operand.form for operand in operands],
             "results": used,
         }
-        fakes, structure = tree_flatten(node.meta.get("val"))
-        results = {index: Tensor(packed_type(fakes[index])) for index in used}
+        if starts_transfer(node):
+            leaves = [InFlight(f"{node.name}.{index}") for index in range(len(fakes))]
+            call["in_flight"] = [leaf.name for leaf in leaves]
 
         # Only PyTorch's own ops are known to do nothing but compute their results.
         is_pure = op.namespace in ("aten", "prims") and op._schema.returns
@@ -203,4 +214,4 @@ class FallbackTranslator(Translator):
         )
         prim.has_effects = has_effects
         self._fallbacks[prim] = Fallback(str(op), prim.location, reason)
-        return tree_unflatten(list(map(results.get, range(len(fakes)))), structure)
+        return tree_unflatten(leaves, structure)

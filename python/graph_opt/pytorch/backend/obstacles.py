@@ -14,6 +14,7 @@ from torch.fx.experimental.symbolic_shapes import (
 from torch.utils._pytree import tree_leaves
 
 from graph_opt.pytorch.backend.effects import WITH_EFFECTS
+from graph_opt.pytorch.backend.transfers import check_transfer
 from graph_opt.pytorch.backend.views import find_base
 from graph_opt.pytorch.symbols import NUMBERS
 
@@ -70,7 +71,7 @@ def _check_node(node: Node, device: torch.device) -> str:
             return problem
     if _reads_beyond_argument(node):
         return "it may read storage that lies outside its argument"
-    return ""
+    return check_transfer(node)
 
 
 def find_obstacle(graph: GraphModule) -> tuple[Node, str] | None:

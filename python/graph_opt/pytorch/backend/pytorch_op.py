@@ -2,7 +2,8 @@
 
 import functools
 import json
-from collections.abc import Sequence
+import threading
+from collections import defaultdict
 from typing import Any
 
 import torch
@@ -13,6 +14,17 @@ from graph_opt.pytorch.backend.calling import Result, name_of, pack
 from graph_opt.pytorch.tensors import UnsupportedError
 
 NAME = "PyTorch"
+
+
+class _Transfers(threading.local):
+    """By name, the results that are still in flight, with their operands."""
+
+    def __init__(self) -> None:
+        # Stacks, since an op may run another graph that has the same names.
+        self.started: dict[str, list[tuple[torch.Tensor, object]]] = defaultdict(list)
+
+
+_transfers = _Transfers()
 
 
 def encode(value: Any) -> Any:
@@ -30,12 +42,16 @@ def encode(value: Any) -> Any:
     raise UnsupportedError(f"an argument is a {type(value).__name__}")
 
 
-def _decode(value: Any, operands: Sequence[torch.Tensor]) -> Any:
+def _decode(value: Any, operands: list[Any]) -> Any:
     match value:
         case list():
             return [_decode(item, operands) for item in value]
         case {"operand": index}:
             return operands[index]
+        case {"in_flight": name}:
+            tensor, sources = _transfers.started[name].pop()
+            operands.append(sources)  # They must outlive the wait.
+            return tensor
         case {"constant": name}:
             return getattr(torch, name)
         case {"device": name}:
@@ -60,7 +76,10 @@ def _restore(
 
 @primitive(NAME, required=["op", "call"])
 class PyTorchOp:
-    """`call` is JSON: the arguments, the operands' types and the results in use."""
+    """`call` is JSON: the arguments, the operands' types and the results in use.
+
+    A collective has names for its results instead, by which its waits ask for them.
+    """
 
     def __init__(self, op: str, call: str) -> None:
         self._name = op
@@ -73,6 +92,9 @@ class PyTorchOp:
             _restore(tensor, **form)
             for tensor, form in zip(tensors, call["operands"], strict=True)
         ]
+        if names := call.get("in_flight", ()):
+            # The program may use their memory again while the transfer still reads it.
+            operands = [operand.clone() for operand in operands]
         keywords = {k: _decode(v, operands) for k, v in call["kwargs"].items()}
         try:
             results = tree_leaves(
@@ -81,4 +103,6 @@ class PyTorchOp:
         except Exception as error:
             error.add_note(f"in {self._name}")
             raise
+        for name, result in zip(names, results, strict=False):
+            _transfers.started[name].append((result, operands))
         return [pack(results[index]) for index in call["results"]]

@@ -7,6 +7,7 @@ import torch
 from torch.fx import Node
 
 from graph_opt.pytorch.backend.calling import View
+from graph_opt.pytorch.backend.transfers import is_wait
 from graph_opt.pytorch.symbols import plain
 
 # These show a tensor's storage through a change of sign.
@@ -15,7 +16,7 @@ _NEGATING = (torch.ops.aten._conj.default, torch.ops.aten._neg_view.default)
 
 def _viewed(node: Node) -> Node | None:
     op = node.all_input_nodes[0] if node.target is operator.getitem else node
-    if not op.all_input_nodes or op.target in _NEGATING:
+    if not op.all_input_nodes or op.target in _NEGATING or is_wait(op):
         return None
     source = op.all_input_nodes[0]
     view, base = node.meta["val"], source.meta.get("val")
