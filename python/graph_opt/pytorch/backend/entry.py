@@ -7,7 +7,6 @@ from typing import Any
 
 from torch._dynamo.backends.common import aot_autograd
 from torch._functorch import config
-from torch._functorch.partitioners import default_partition
 from torch._guards import TracingContext
 from torch.fx import GraphModule
 
@@ -16,6 +15,7 @@ from graph_opt.pytorch.backend.aliasing import OverlapGuard
 from graph_opt.pytorch.backend.lowering import Residuals, Role
 from graph_opt.pytorch.backend.obstacles import find_obstacle
 from graph_opt.pytorch.backend.runner import GraphRunner, Options
+from graph_opt.pytorch.backend.transfers import partition_with_transfers
 from graph_opt.pytorch.interpolation import eager_interpolation
 
 MakeRunner = Callable[[GraphModule, Role, Residuals], Callable[[list[Any]], Any]]
@@ -38,7 +38,7 @@ def split(
     def partition(*args: Any, num_fwd_outputs: int, **kwargs: Any) -> Any:
         # This saves what eager mode does. A minimum cut would save the value before
         # a ReLU or recompute a batch norm, and either keeps the two from fusing.
-        forward, backward = default_partition(
+        forward, backward = partition_with_transfers(
             *args, num_fwd_outputs=num_fwd_outputs, **kwargs
         )
         if not find_obstacle(backward):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
+from torch._library.fake_class_registry import FakeScriptObject
 from torch._ops import OpOverload
 from torch.fx import GraphModule, Node
 from torch.fx.experimental.symbolic_shapes import (
@@ -59,7 +60,11 @@ def _check_value(value: object, device: torch.device) -> str:
 
 def _check_node(node: Node, device: torch.device) -> str:
     value = node.meta.get("val")
-    if node.op == "call_function":
+    if node.op == "placeholder" and isinstance(value, FakeScriptObject):
+        # Such as the mesh of a DTensor, which only passes through.
+        if all(user.op == "output" for user in node.users):
+            return ""
+    elif node.op == "call_function":
         op = node.args[1] if node.target is WITH_EFFECTS else node.target
         if isinstance(op, OpOverload):
             if op._schema.is_mutable:

@@ -6,11 +6,16 @@ So the result of a collective never enters the program: PyTorch keeps it until t
 
 import operator
 from dataclasses import dataclass
+from typing import Any
+from unittest import mock
 
+import torch
+from torch._functorch import partitioners
 from torch._ops import OpOverload
-from torch.fx import Node
+from torch.fx import Graph, GraphModule, Node
 
 _NAMESPACES = ("_c10d_functional", "_c10d_functional_autograd", "c10d_functional")
+_DETACH = torch.ops.aten.detach.default
 _WAITS = ("wait_tensor", "wait_tensors")
 # Their schemas do not say that they write to their operands.
 _RECEIVERS = ("irecv", "batch_p2p_ops")
@@ -60,3 +65,49 @@ def check_transfer(node: Node) -> str:
     elif name and not _is_awaited_once(node):
         return "its result does not go to one wait alone"
     return ""
+
+
+def _read_after_waits(graph: Graph) -> None:
+    """Gives the result of a wait to all that read its operand later, waits included."""
+    # Autograd detaches the results that it saves, before their waits.
+    for alias in graph.find_nodes(op="call_function", target=_DETACH):
+        if starts_transfer(_maker(source := alias.all_input_nodes[0])):
+            alias.replace_all_uses_with(source)
+            graph.erase_node(alias)
+    for wait in list(graph.nodes):
+        if _collective_name(wait) != "wait_tensor":
+            continue
+        (source,) = wait.all_input_nodes
+        if is_wait(_maker(source)):
+            wait.replace_all_uses_with(source)
+            graph.erase_node(wait)
+        else:
+            source.replace_all_uses_with(wait, lambda user: user > wait)  # noqa: B023
+
+
+def _remove_strays(half: GraphModule, is_backward: bool) -> None:
+    """The partitioner copies into each half all that has effects and can run there."""
+
+    def must_stay(node: Node) -> bool:
+        if not _collective_name(node):
+            return node.is_impure()
+        return bool(partitioners._has_tag_is_backward(node) == is_backward)
+
+    half.graph.eliminate_dead_code(must_stay)
+    half.recompile()
+
+
+def partition_with_transfers(joint: GraphModule, *args: Any, **kwargs: Any) -> Any:
+    """PyTorch's default partition, but each collective runs where eager mode runs it.
+
+    That one drops a collective whose result only another rank reads, and repeats
+    those on lists in the backward graph, without a wait.
+    """
+    if not any(map(_collective_name, joint.graph.nodes)):
+        return partitioners.default_partition(joint, *args, **kwargs)
+    _read_after_waits(joint.graph)
+    with mock.patch.object(partitioners, "is_not_collective", lambda _: True):
+        forward, backward = partitioners.default_partition(joint, *args, **kwargs)
+    _remove_strays(forward, is_backward=False)
+    _remove_strays(backward, is_backward=True)
+    return forward, backward
