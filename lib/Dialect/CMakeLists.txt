@@ -4,6 +4,7 @@ graph_sources(
   CollectiveOps.cpp
   EdgeLayout.cpp
   ElementwiseOps.cpp
+  Gradients.cpp
   GraphDialect.cpp
   Groups.cpp
   IndexingOps.cpp

@@ -4,6 +4,7 @@
 
 #include "graph/Dialect/CollectiveOps.h"
 #include "graph/Dialect/EdgeLayout.h"
+#include "graph/Dialect/Gradients.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/PhaseOps.h"
 #include "graph/Python/BoundPrims.h"
@@ -87,6 +88,8 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
   }
   if (name == marks::shapeFromValues || name == marks::shapeAfterLaunch)
     return verifyShapeMark(op, mark);
+  if (name == marks::parameters)
+    return verifyParametersMark(op, value);
   if (name == marks::inplaceOutputIndex)
     return requireIndex(op->getNumResults(), "results");
   if (name == marks::aggregateInputIndex)
@@ -123,6 +126,9 @@ LogicalResult GraphDialect::verifyRegionResultAttribute(Operation *op, unsigned,
                                                         NamedAttribute mark) {
   if (mark.getName() == marks::layout)
     return EdgeLayout::ofResult(cast<FunctionOpInterface>(op), index);
+  if (mark.getName() == marks::gradientOf)
+    return verifyGradientMark(cast<FunctionOpInterface>(op), index,
+                              mark.getValue());
   if (auto verdict = verifyShardingMark(op, "result", index, mark))
     return *verdict;
   return op->emitOpError() << "result " << index << " has unknown mark '"

@@ -4,6 +4,7 @@
 
 #include "graph/Analysis/Bytes.h"
 #include "graph/Analysis/FunctionGraph.h"
+#include "graph/Dialect/Gradients.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Transforms/Remarks.h"
 
@@ -191,6 +192,7 @@ void ConcatMover::splitArguments(FunctionOpInterface function) {
   auto getConcat = [](CallOpInterface call, unsigned index) {
     return call.getArgOperands()[index].getDefiningOp<ConcatOp>();
   };
+  bool marksGradients = GradientMarks::read(function).isMarked();
   BitVector split(function.getNumArguments());
   SmallVector<Type> types;
   for (unsigned index = 0; index < split.size(); ++index) {
@@ -217,8 +219,9 @@ void ConcatMover::splitArguments(FunctionOpInterface function) {
     bool wouldRemain =
         !isOnlySliced(function.getArgument(index)) &&
         !llvm::all_of(passed, [](ConcatOp op) { return op->hasOneUse(); });
-    if (!maySplit(function, edge, first, !function.getArgAttrs(index).empty(),
-                  wouldRemain))
+    // The marks of gradients count arguments.
+    bool isMarked = !function.getArgAttrs(index).empty() || marksGradients;
+    if (!maySplit(function, edge, first, isMarked, wouldRemain))
       continue;
     split.set(index);
     llvm::append_range(types, first->getOperandTypes());

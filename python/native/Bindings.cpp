@@ -5,6 +5,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/unique_ptr.h>
@@ -100,6 +101,8 @@ NB_MODULE(_native, scope) {
       .def_prop_ro("from_cache", &Program::isFromCache)
       .def_prop_ro("traffic", &Program::getTraffic, withoutGil)
       .def_prop_ro("output_types", &Program::getOutputTypes)
+      .def_prop_ro("gradient_of", &Program::getGradientOf)
+      .def_prop_ro("parameter_count", &Program::getParameterCount)
       .def_prop_ro("peak_bytes", &Program::getPeakBytes, withoutGil)
       .def_prop_ro("remarks", &Program::getRemarks)
       .def("set_foreign_handler", &Program::setForeignHandler, "address"_a)

@@ -10,6 +10,14 @@ using graph::python::Error;
 using graph::python::Program;
 namespace nb = nanobind;
 
+static SmallVector<unsigned> countTensors(ArrayRef<Type> types) {
+  return llvm::map_to_vector(types, [](Type type) -> unsigned {
+    SmallVector<Type> leaves;
+    TupleType::get(type.getContext(), type).getFlattenedTypes(leaves);
+    return leaves.size();
+  });
+}
+
 Program::Program(Module &module, const std::string &target,
                  const std::string &pipeline, int64_t ranks, bool perRank,
                  const std::string &cachePlace) {
@@ -30,7 +38,13 @@ Program::Program(Module &module, const std::string &target,
                                    {.ranks = ranks, .perRank = perRank});
     else
       executable = Executable::compile(optimized, options);
-    return success(launcher || executable);
+    if (!launcher && !executable)
+      return failure();
+    auto entry = optimized.lookupSymbol<FunctionOpInterface>(options.entry);
+    gradients = GradientMarks::read(entry).flatten(
+        countTensors(entry.getArgumentTypes()),
+        countTensors(entry.getResultTypes()));
+    return success();
   });
   fromCache = cache->hasHit();
 }

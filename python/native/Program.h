@@ -4,6 +4,7 @@
 #define GRAPH_PYTHON_NATIVE_PROGRAM_H
 
 #include "Module.h"
+#include "graph/Dialect/Gradients.h"
 #include "graph/Execution/Launcher.h"
 
 #include <nanobind/ndarray.h>
@@ -25,6 +26,13 @@ public:
           const std::string &cachePlace);
 
   std::vector<ShapeAndElement> getOutputTypes() const;
+  /// These count tensors, as `run` does, and not tuples.
+  std::vector<std::optional<unsigned>> getGradientOf() const {
+    return {gradients.gradientOf.begin(), gradients.gradientOf.end()};
+  }
+  std::optional<unsigned> getParameterCount() const {
+    return gradients.parameters;
+  }
   std::vector<Traffic> getTraffic() const;
   int64_t getPeakBytes() const;
   void seed(uint64_t seed);
@@ -43,6 +51,7 @@ public:
            uintptr_t stream, const Allocate &allocate);
 
 private:
+  GradientMarks gradients;
   RemarkLog remarks;
   std::vector<std::string> warnings;
   bool fromCache = false;

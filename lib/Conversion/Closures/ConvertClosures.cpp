@@ -4,6 +4,7 @@
 #include "Layouts.h"
 #include "graph/Analysis/ValueMap.h"
 #include "graph/Conversion/Passes.h"
+#include "graph/Dialect/Gradients.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Transforms/Link.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -296,23 +297,37 @@ LogicalResult Flattener::checkLayouts(FunctionOpInterface function) {
 }
 
 func::FuncOp Flattener::flattenFunction(FunctionOpInterface function) {
-  SmallVector<Type> arguments, results;
-  for (unsigned i = 0; i < function.getNumArguments(); ++i)
-    llvm::append_range(arguments, layouts.getArgument(function, i)->types);
-  for (unsigned i = 0; i < function.getNumResults(); ++i)
-    llvm::append_range(results, layouts.getResult(function, i)->types);
+  struct Side {
+    /// A tuple's or a closure's marks are not those of its parts.
+    void add(Type type, const Layout &layout, DictionaryAttr own) {
+      llvm::append_range(types, layout.types);
+      widths.push_back(layout.types.size());
+      marks.resize(types.size(), isAggregate(type) ? nullptr : own);
+    }
+
+    SmallVector<Type> types;
+    SmallVector<unsigned> widths;
+    SmallVector<DictionaryAttr> marks;
+  } arguments, results;
+  for (auto [i, type] : llvm::enumerate(function.getArgumentTypes()))
+    arguments.add(type, *layouts.getArgument(function, i),
+                  function.getArgAttrDict(i));
+  for (auto [i, type] : llvm::enumerate(function.getResultTypes()))
+    results.add(type, *layouts.getResult(function, i),
+                function.getResultAttrDict(i));
 
   builder.setInsertionPoint(function);
-  auto flat =
-      func::FuncOp::create(builder, function.getLoc(), function.getName(),
-                           builder.getFunctionType(arguments, results));
+  auto flat = func::FuncOp::create(
+      builder, function.getLoc(), function.getName(),
+      builder.getFunctionType(arguments.types, results.types));
   flat.setVisibility(function.getVisibility());
   flat.setNoInline(isLazyCell(function));
   flat->setDiscardableAttrs(function->getDiscardableAttrDictionary());
-  if (!hasAggregate(function.getArgumentTypes()))
-    flat.setArgAttrsAttr(function.getArgAttrsAttr());
-  if (!hasAggregate(function.getResultTypes()))
-    flat.setResAttrsAttr(function.getResAttrsAttr());
+  flat.setAllArgAttrs(arguments.marks);
+  flat.setAllResultAttrs(results.marks);
+  GradientMarks::read(function)
+      .flatten(arguments.widths, results.widths)
+      .write(flat);
   flat.getBody().takeBody(function.getFunctionBody());
   replaced.push_back(function);
   return flat;

@@ -3,6 +3,7 @@
 #include "Weights.h"
 
 #include "graph/Analysis/Bytes.h"
+#include "graph/Dialect/Gradients.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Transforms/Remarks.h"
@@ -25,11 +26,30 @@ struct Weight {
 
 } // namespace
 
-/// The nth result of a type belongs to the nth weight of that type. A wrong
-/// guess costs only communication.
+static void pairWithResult(Weight &weight, const FunctionEdge &edge,
+                           ShardingGraph &graph) {
+  weight.result = &edge;
+  for (unsigned index : edge.slot->nodes)
+    if (Node &node = graph.nodes[index];
+        node.handed && node.op->getParentOp() == edge.function &&
+        node.op->hasTrait<OpTrait::ReturnLike>() &&
+        node.handed->getOperandNumber() == edge.index)
+      weight.returns.push_back(&node);
+}
+
+/// A parameter's gradient is the result that names it. Of the other weights and
+/// results, the nth of a type belong together; a wrong guess there costs only
+/// communication.
 static std::vector<Weight> listWeights(ShardingGraph &graph,
                                        ArrayRef<FunctionEdge> edges) {
+  FunctionOpInterface function = edges.front().function;
+  GradientMarks marked = GradientMarks::read(function);
+  unsigned parameters = marked.parameters.value_or(0);
+  for (std::optional<unsigned> argument : marked.gradientOf)
+    parameters = std::max(parameters, argument ? *argument + 1 : 0);
+
   std::vector<Weight> weights;
+  DenseMap<unsigned, size_t> byArgument;
   DenseMap<Type, std::deque<size_t>> unpaired;
   for (const FunctionEdge &edge : edges) {
     RankedTensorType type = edge.slot->type;
@@ -37,20 +57,18 @@ static std::vector<Weight> listWeights(ShardingGraph &graph,
         type.getNumElements() == 0 || !isa<FloatType>(type.getElementType()))
       continue;
     std::deque<size_t> &queue = unpaired[type];
-    FunctionOpInterface function = edge.function;
     if (!edge.isResult) {
-      queue.push_back(weights.size());
+      if (edge.index < parameters)
+        byArgument[edge.index] = weights.size();
+      else
+        queue.push_back(weights.size());
       weights.push_back({function.getArgument(edge.index), edge.slot});
+    } else if (std::optional<unsigned> of = marked.gradientOf[edge.index]) {
+      if (auto found = byArgument.find(*of); found != byArgument.end())
+        pairWithResult(weights[found->second], edge, graph);
     } else if (!queue.empty()) {
-      Weight &weight = weights[queue.front()];
+      pairWithResult(weights[queue.front()], edge, graph);
       queue.pop_front();
-      weight.result = &edge;
-      for (unsigned index : edge.slot->nodes)
-        if (Node &node = graph.nodes[index];
-            node.handed && node.op->getParentOp() == function &&
-            node.op->hasTrait<OpTrait::ReturnLike>() &&
-            node.handed->getOperandNumber() == edge.index)
-          weight.returns.push_back(&node);
     }
   }
   return weights;
