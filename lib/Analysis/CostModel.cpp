@@ -60,7 +60,8 @@ double graph::countTouchedBytes(Operation *op) {
     written += countBytes(type);
   for (Type type : op->getOperandTypes())
     read += countBytes(type);
-  bool readsOnlyWhatItWrites = isa<StridedSliceOp, LocalSliceOp, GatherOp>(op);
+  bool readsOnlyWhatItWrites =
+      isa<StridedSliceOp, LocalSliceOp, GatherOp, GatherElementsOp>(op);
   return written + (readsOnlyWhatItWrites ? written : read);
 }
 

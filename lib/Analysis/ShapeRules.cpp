@@ -123,6 +123,17 @@ MaybeShape ShapeRules::applyMovement(Operation *op) {
                         indices.end());
     return slices;
   };
+  auto picked = [&](auto indexing) {
+    SymbolicType x = getType(indexing.getX()),
+                 indices = getType(indexing.getIndices());
+    size_t axis = normalizeAxis(indexing.getAxis(), x.shape.size());
+    for (auto [dim, size] : llvm::enumerate(x.shape))
+      if (dim != axis)
+        requireEqual(size, indices.shape[dim],
+                     "has indices that differ from x in another dimension",
+                     {x, indices});
+    return SymbolicType{indices.shape, x.element};
+  };
   return llvm::TypeSwitch<Operation *, MaybeShape>(op)
       .Case([&](ReshapeOp) { return reshape(op); })
       .Case([&](ConcatOp) { return concat(op); })
@@ -170,6 +181,12 @@ MaybeShape ShapeRules::applyMovement(Operation *op) {
       .Case([&](ScatterAddOp scatter) {
         requireSame(getType(scatter.getUpdates()), gathered(scatter),
                     "has updates unlike the indexed slices");
+        return shapes.getShape(scatter.getX());
+      })
+      .Case([&](GatherElementsOp gather) { return picked(gather).shape; })
+      .Case([&](ScatterElementsOp scatter) {
+        requireSame(getType(scatter.getUpdates()), picked(scatter),
+                    "has updates unlike its indices");
         return shapes.getShape(scatter.getX());
       })
       .Default(std::nullopt);
@@ -305,6 +322,7 @@ Shapes ShapeRules::apply(Operation *op) {
     return {*shape};
   return llvm::TypeSwitch<Operation *, Shapes>(op)
       .Case([&](MatmulOp) { return Shapes{multiply(op)}; })
+      .Case([&](CumsumOp sums) { return Shapes{shapes.getShape(sums.getX())}; })
       .Case<ReduceSumOp, ReduceMeanOp, ReduceMaxOp>([&](auto reduce) {
         SymbolicShape x = shapes.getShape(reduce.getX()), result;
         for (int64_t axis : reduce.getAxes())

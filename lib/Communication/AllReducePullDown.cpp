@@ -152,7 +152,7 @@ void Planner::visit(Operation *op) {
     return;
   ShardingRule rule(op->getOperandTypes(), op->getResultTypes());
   sharded.getShardingRule(rule);
-  if (isa<GatherOp>(op))
+  if (isa<GatherOp, GatherElementsOp>(op))
     rule.linear = {{0}};
   // Joining what is not added saves no bytes; that is for --fuse-collectives.
   if (rule.linear.empty() || rule.accumulator ||

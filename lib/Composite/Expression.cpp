@@ -213,6 +213,16 @@ Expr positions(Expr x, int64_t axis) {
   return {&e, IotaOp::create(e.getBuilder(), type, list, uint64_t(0))};
 }
 
+Expr checkIndex(Expr indices, Size size, StringRef subject,
+                std::optional<int64_t> except) {
+  Expansion &e = *indices.expansion;
+  SmallVector<NamedAttribute, 2> attributes{
+      {"subject", e.getBuilder().getStringAttr(subject)}};
+  if (except)
+    attributes.push_back(e.attribute("except", *except));
+  return e.create<CheckIndexOp>({indices, e.scalar(size)}, attributes);
+}
+
 Expr roundLike(Expr x, Expr operand) {
   return x.to(x.expansion->getGivenType(operand));
 }

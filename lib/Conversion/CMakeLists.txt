@@ -13,6 +13,7 @@ graph_sources(
   LLVM/Descriptor.cpp
   LLVM/Externals.cpp
   LLVM/HostBuilder.cpp
+  LLVM/HostChecks.cpp
   LLVM/HostCode.cpp
   LLVM/HostLaunches.cpp
   LLVM/Image.cpp

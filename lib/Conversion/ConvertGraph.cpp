@@ -195,9 +195,12 @@ struct ToLinalg : Lowering<graph::impl::ConvertGraphToLinalgBase<ToLinalg>> {
       return failure();
     if (libraryCalls)
       createProductCalls(module, *shapes);
-    module.walk([&](ScatterAddOp op) { lowerScatterToLoops(op, *shapes); });
     if (failed(lowerOpsToLinalg(module, *shapes, {})))
       return failure();
+    module.walk([&](Operation *op) {
+      if (isOrderedUpdate(op))
+        lowerUpdateToLoops(op, *shapes);
+    });
     module.walk([](rt::CheckOp check) {
       OpBuilder builder(check);
       cf::AssertOp::create(builder, check.getLoc(), check.getCondition(),

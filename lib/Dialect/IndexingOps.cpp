@@ -2,9 +2,18 @@
 
 #include "graph/Dialect/GraphOps.h"
 #include "mlir/Dialect/Traits.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::graph;
+
+std::string graph::getIndexSubject(Operation *op) {
+  return ("'" + op->getName().getStringRef() + "' op index").str();
+}
+
+LogicalResult CheckIndexOp::infer(Adaptor op, TypeInference &types) {
+  return types.yield(op.getIndices().getType());
+}
 
 template <typename Adaptor>
 static FailureOr<Type> getGatheredType(Adaptor op, TypeInference &types) {
@@ -28,6 +37,37 @@ LogicalResult ScatterAddOp::infer(Adaptor op, TypeInference &types) {
   if (failed(slices) ||
       failed(types.checkType("updates", op.getUpdates(), *slices)))
     return failure();
+  return types.yield(op.getX().getType());
+}
+
+template <typename Adaptor>
+static FailureOr<Type> getPickedType(Adaptor op, TypeInference &types) {
+  RankedTensorType x = getTensorType(op.getX()),
+                   indices = getTensorType(op.getIndices());
+  FailureOr<int64_t> axis = types.checkAxis(op.getAxis(), x.getRank());
+  if (failed(axis))
+    return failure();
+  SmallVector<int64_t> shape(x.getShape());
+  shape[*axis] = ShapedType::kDynamic;
+  if (failed(verifyCompatibleShape(shape, indices.getShape())))
+    return types.error() << "indices must have the sizes of " << x
+                         << " but along axis " << *axis << ", and are "
+                         << indices;
+  return Type(x.clone(indices.getShape()));
+}
+
+LogicalResult GatherElementsOp::infer(Adaptor op, TypeInference &types) {
+  FailureOr<Type> picked = getPickedType(op, types);
+  return failed(picked) ? failure() : types.yield(*picked);
+}
+
+LogicalResult ScatterElementsOp::infer(Adaptor op, TypeInference &types) {
+  FailureOr<Type> picked = getPickedType(op, types);
+  if (failed(picked) ||
+      failed(types.checkType("updates", op.getUpdates(), *picked)))
+    return failure();
+  if (op.getAdd() && getTensorType(op.getX()).getElementType().isInteger(1))
+    return types.error() << "cannot add booleans";
   return types.yield(op.getX().getType());
 }
 

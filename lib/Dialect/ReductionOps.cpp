@@ -30,5 +30,11 @@ static OpFoldResult foldReduction(Value x, RankedTensorType result) {
   return ifSameShape(x, result);
 }
 
+LogicalResult CumsumOp::infer(Adaptor op, TypeInference &types) {
+  RankedTensorType x = getTensorType(op.getX());
+  return failed(types.checkAxis(op.getAxis(), x.getRank())) ? failure()
+                                                            : types.yield(x);
+}
+
 #define GET_OP_CLASSES
 #include "graph/Dialect/ReductionOps.cpp.inc"

@@ -1,5 +1,6 @@
 graph_sources(
   ElementwiseRules.cpp
+  IndexingRules.cpp
   Marks.cpp
   NormalizationRules.cpp
   ShapeRules.cpp

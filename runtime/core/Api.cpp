@@ -70,6 +70,13 @@ int graphProgramRun(GraphProgram *program, const GraphTensor *inputs,
                                    numOutputs, stream, nullptr, nullptr);
 }
 
+int graphProgramWait(GraphProgram *program) {
+  return reportErrors(1, [&] {
+    program->wait();
+    return 0;
+  });
+}
+
 int graphProgramRunAllocating(GraphProgram *program, const GraphTensor *inputs,
                               int64_t numInputs, const GraphTensor *outputs,
                               int64_t numOutputs, void *stream,

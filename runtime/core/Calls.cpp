@@ -55,12 +55,15 @@ void graphRtCheck(int64_t holds, const char *place, const char *message,
   if (holds)
     return;
   attempt([&](GraphProgram &) {
-    std::string text = place;
-    for (char c : std::string_view(message))
-      text += c == '?' && numSizes-- > 0 ? std::to_string(*sizes++)
-                                         : std::string(1, c);
-    fail(text);
+    fail(spellCheck(place, message, {sizes, static_cast<size_t>(numSizes)}));
   });
+}
+
+GraphFault *graphRtFault() {
+  GraphFault *record = nullptr;
+  attempt(
+      [&](GraphProgram &program) { record = program.getFaults().getRecord(); });
+  return record;
 }
 
 int64_t graphRtInputSize(int64_t input, int64_t axis) {
@@ -77,6 +80,8 @@ void graphRtLaunch(GraphKernel kernel, void **buffers,
   if (tasks > 0)
     attemptOnHost([&](GraphProgram &program) {
       program.getDevice().launch(kernel, buffers, parameters, tasks, work);
+      if (program.getDevice().isHost())
+        program.getFaults().raise();
     });
 }
 
@@ -110,6 +115,7 @@ void graphRtRead(void *host, const void *from, int64_t bytes) {
   if (bytes > 0 && !attemptOnHost([&](GraphProgram &program) {
         program.getDevice().copy(host, from, bytes);
         program.getDevice().wait();
+        program.getFaults().raise();
       }))
     std::memset(host, 0, bytes);
 }

@@ -9,6 +9,10 @@ using namespace graph::runtime;
 Routine::~Routine() = default;
 GraphDevice::~GraphDevice() = default;
 
+std::shared_ptr<void> GraphDevice::allocateShared(int64_t bytes) {
+  return {::operator new(bytes), [](void *block) { ::operator delete(block); }};
+}
+
 void GraphDevice::launch(GraphKernel kernel, void **buffers,
                          const int64_t *parameters, int64_t tasks,
                          int64_t work) {

@@ -81,6 +81,9 @@ struct GRAPH_API GraphDevice {
   /// Returns null if there is not enough memory.
   virtual void *allocate(int64_t bytes) = 0;
   virtual void release(void *block, int64_t bytes) noexcept = 0;
+  /// Host memory that kernels can write too, so that the host can read it
+  /// without a copy or a wait.
+  virtual std::shared_ptr<void> allocateShared(int64_t bytes);
   /// Either side may be host memory. A host source can be reused at once.
   virtual void copy(void *to, const void *from, int64_t bytes) = 0;
 

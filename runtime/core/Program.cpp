@@ -118,6 +118,8 @@ void GraphProgram::run(std::span<const GraphTensor> inputs,
   attempt([&] {
     memory.endRun(firstError != nullptr);
     device->endRun();
+    if (firstError)
+      faults.discard();
   });
   std::exception_ptr lateError = std::exchange(error, nullptr);
   try {
@@ -126,6 +128,15 @@ void GraphProgram::run(std::span<const GraphTensor> inputs,
   } catch (const std::bad_alloc &) {
     fail("out of memory");
   }
+}
+
+void GraphProgram::wait() {
+  std::lock_guard lock(turn);
+  // The last run's stream may be gone, but any run begins after that one.
+  device->beginRun(nullptr);
+  device->endRun();
+  device->wait();
+  faults.raise();
 }
 
 void *GraphProgram::placeOnDevice(const GraphTensor &tensor, size_t index,
@@ -156,6 +167,7 @@ void GraphProgram::callEntry() {
 }
 
 void GraphProgram::execute() {
+  faults.raise("in an earlier run: ");
   std::span<const GraphTensor> inputs = current.inputs,
                                outputs = current.outputs;
   for (size_t index = 0; index < inputs.size(); ++index) {
@@ -182,8 +194,10 @@ void GraphProgram::execute() {
     current.mustWait |=
         !types[index].countDynamic() && !outputs[index].onDevice;
   }
-  if (current.mustWait)
+  if (current.mustWait) {
     device->wait();
+    faults.raise();
+  }
 }
 
 void GraphProgram::deliver(int64_t index, void *buffer, const int64_t *sizes) {

@@ -3,6 +3,7 @@
 #ifndef GRAPH_RUNTIME_CORE_PROGRAM_H
 #define GRAPH_RUNTIME_CORE_PROGRAM_H
 
+#include "core/Faults.h"
 #include "core/Memory.h"
 #include "core/RoutineCache.h"
 #include "ranks/Communicator.h"
@@ -26,6 +27,7 @@ public:
   void run(std::span<const GraphTensor> inputs,
            std::span<const GraphTensor> outputs, void *stream,
            GraphAllocator allocate, void *context);
+  void wait();
 
   // The rest is for use during a run.
 
@@ -44,6 +46,7 @@ public:
 
   GraphDevice &getDevice() { return *device; }
   graph::runtime::WorkingMemory &getMemory() { return memory; }
+  graph::runtime::Faults &getFaults() { return faults; }
   GraphCommunicator &getCommunicator();
   graph::runtime::ForeignHost &getHost() { return host; }
 
@@ -74,6 +77,7 @@ private:
   // Declared before everything that holds its memory, so as to outlive that.
   std::unique_ptr<GraphDevice> device;
   graph::runtime::ForeignHost host{*device};
+  graph::runtime::Faults faults{*device};
   graph::runtime::WorkingMemory memory;
   GraphCommunicator *communicator;
   std::unique_ptr<GraphCommunicator> ownCommunicator;

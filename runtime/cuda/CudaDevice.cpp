@@ -24,6 +24,12 @@ public:
     cudaFree(block);
   }
 
+  std::shared_ptr<void> allocateShared(int64_t bytes) override {
+    void *block = nullptr;
+    GRAPH_CHECKED(cudaHostAlloc, &block, bytes, cudaHostAllocMapped);
+    return {block, Destroyer<cudaFreeHost>()};
+  }
+
   void copy(void *to, const void *from, int64_t bytes) override {
     GRAPH_CHECKED(cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault,
                   context.stream);

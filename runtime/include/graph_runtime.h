@@ -95,6 +95,11 @@ GRAPH_API int graphProgramRun(GraphProgram *program, const GraphTensor *inputs,
                               int64_t numInputs, const GraphTensor *outputs,
                               int64_t numOutputs, void *stream);
 
+/// Waits for the runs that returned with their work queued, and returns 0
+/// unless one met bad data, such as an index out of range. Without this call, a
+/// later run fails in its place.
+GRAPH_API int graphProgramWait(GraphProgram *program);
+
 /// Provides the memory for output `index`, whose type `tensor` holds, by
 /// setting its `data` and `onDevice`. Returns 0 on success.
 typedef int (*GraphAllocator)(void *context, int64_t index,

@@ -39,10 +39,25 @@ GRAPH_API void graphCpuCall(const char *descriptor, void **buffers,
 GRAPH_API void graphRtProduce(const char *descriptor, void **buffers,
                               int64_t *sizes);
 
-/// Fails the run unless `holds`. `sizes` fills the message's question marks.
+/// Fails the run unless `holds`. `sizes` fills the message's last question
+/// marks.
 GRAPH_API void graphRtCheck(int64_t holds, const char *place,
                             const char *message, const int64_t *sizes,
                             int64_t numSizes);
+
+#define GRAPH_FAULT_NUMBERS 2
+
+/// The arguments of graphRtCheck for the first check that failed in a kernel. A
+/// task claims it by exchanging a null `message`, and only then fills the rest.
+typedef struct GraphFault {
+  const char *message;
+  const char *place;
+  int64_t numSizes;
+  int64_t sizes[GRAPH_FAULT_NUMBERS];
+} GraphFault;
+
+/// The program's record, which the device's kernels can write.
+GRAPH_API GraphFault *graphRtFault(void);
 
 /// A size of one of this run's inputs.
 GRAPH_API int64_t graphRtInputSize(int64_t input, int64_t axis);

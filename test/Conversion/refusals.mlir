@@ -30,16 +30,3 @@ func.func @main(%x: tensor<4xf32>, %at: index) -> tensor<2xf32> {
 func.func @main(%x: tensor<4xi48>) -> tensor<4xi48> {
   return %x : tensor<4xi48>
 }
-
-// -----
-
-func.func @main(%x: tensor<4xi1>) -> tensor<4xi1> {
-  %0 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
-      outs(%x : tensor<4xi1>) {
-  ^bb0(%holds: i1):
-    // expected-error @below {{cannot lower an assertion inside a linalg op}}
-    cf.assert %holds, "must hold"
-    linalg.yield %holds : i1
-  } -> tensor<4xi1>
-  return %0 : tensor<4xi1>
-}

@@ -12,6 +12,19 @@ graph.func @by_index(%x: tensor<2x3xf32>, %at: tensor<4xi32>, %updates: tensor<2
   graph.return
 }
 
+// CHECK-LABEL: @along_an_axis(
+graph.func @along_an_axis(%x: tensor<2x3xf32>, %at: tensor<2x4xi32>, %size: tensor<i64>) {
+  // CHECK-NEXT: graph.check_index %arg1, %arg2 "column" from_end except -100 : (
+  %0 = graph.check_index %at, %size "column" from_end except -100 : (tensor<2x4xi32>, tensor<i64>) -> tensor<2x4xi32>
+  // CHECK-NEXT: graph.gather_elements %arg0, %0 axis 1 : (
+  %1 = graph.gather_elements %x, %0 axis 1 : (tensor<2x3xf32>, tensor<2x4xi32>) -> tensor<2x4xf32>
+  // CHECK-NEXT: graph.scatter_elements %arg0, %0, %1 axis -1 add : (
+  %2 = graph.scatter_elements %x, %0, %1 axis -1 add : (tensor<2x3xf32>, tensor<2x4xi32>, tensor<2x4xf32>) -> tensor<2x3xf32>
+  // CHECK-NEXT: graph.cumsum %arg0 axis 0 : (
+  %3 = graph.cumsum %x axis 0 : (tensor<2x3xf32>) -> tensor<2x3xf32>
+  graph.return
+}
+
 // CHECK-LABEL: @by_value(
 graph.func @by_value(%x: tensor<2x3xf32>, %mask: tensor<3xi1>) {
   // CHECK-NEXT: graph.unique %arg0 : (tensor<2x3xf32>) -> tensor<?xf32>

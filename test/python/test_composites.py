@@ -204,37 +204,6 @@ def test_half_precision_statistics_do_not_overflow():
     assert_match(run_cases(cases, torch.float16, "cpu"))
 
 
-@on_host_targets
-def test_an_index_or_label_out_of_range_gives_nan(target):
-    x = torch.linspace(-1, 1, 20).view(5, 4)
-    labels = torch.tensor([4, -1, 2**40, -100, 3])
-
-    def spoil(values, rows):
-        return values.index_fill(0, torch.arange(rows), NAN)
-
-    def forward(x, labels):
-        loss = F.cross_entropy(
-            x, labels.index_fill(0, torch.arange(3), 0), reduction="none"
-        )
-        return spoil(loss, 3), x.log_softmax(1)
-
-    def backward(dloss, logs, labels):
-        slope = logs.exp() - F.one_hot(labels.clamp(0, 3), 4)
-        return spoil(slope * (labels != -100)[:, None], 3)
-
-    cases = [
-        Case("cross_entropy", [x, labels], forward, "reduction none"),
-        Case(
-            "cross_entropy_grad",
-            [torch.tensor(1.0), x, labels],
-            backward,
-            "reduction sum",
-        ),
-        Case("embedding", [x[:4], labels], lambda x, i: spoil(x[i.clamp(0, 3)], 4)),
-    ]
-    assert_match_each_element(run_cases(cases, torch.float32, target))
-
-
 def test_the_cpus_vectorized_functions():
     sizes = torch.cat([torch.logspace(-44, 38, 4000), torch.linspace(0, 104, 4000)])
     x = torch.cat([sizes, -sizes, torch.tensor([INF, -INF, NAN])])

@@ -397,6 +397,28 @@ def test_cumsum_never_compares_all_pairs():
     assert "100x100" not in check(lambda x: x.cumsum(0), (100,))
 
 
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: x.gather(2, REPEATS),
+        lambda x: x.gather(0, REPEATS[:, :1] % 2),
+        lambda x: x.scatter(-1, REPEATS, 2.5),
+        lambda x: x.scatter(2, REPEATS[..., :2], x.sin()[:, :3, :2]),
+        lambda x: x.scatter_add(2, REPEATS, x.sin()[:, :3, :3]),
+        lambda x: x[torch.arange(2), LABELS[:2]],
+        lambda x: x[:, torch.arange(4), -LABELS],
+        lambda x: x[torch.arange(2), :, LABELS[:2]],
+        lambda x: x[torch.arange(2)[:, None], INDICES.t() % 4],
+        lambda x: x[torch.arange(2)[:, None], torch.arange(4), LABELS],
+    ],
+)
+def test_lookups_along_an_axis_keep_the_other_axes_apart(function):
+    text = check(function, SIGNAL)
+    assert "_elements" in text
+    assert "graph.gather " not in text and "graph.scatter_add " not in text
+
+
+REPEATS = torch.tensor([[0, 8, 0], [3, 2, 2], [5, 1, 7]]).expand(2, 3, 3)
 ROWS = torch.tensor([[1], [-2], [1]])
 
 

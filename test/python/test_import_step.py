@@ -163,14 +163,13 @@ def test_locations_are_module_paths(x, labels):
 
 @pytest.mark.parametrize("label", [5, -1, 2**40])
 @pytest.mark.parametrize("smoothing", [0, 0.1])
-def test_label_out_of_range_gives_nan(x, labels, label, smoothing):
+def test_label_out_of_range_is_an_error(x, labels, label, smoothing):
     model, labels[7] = nn.Linear(5, 5).double(), label
     module = graph_opt.from_torch(
         model, (x,), labels, nn.CrossEntropyLoss(label_smoothing=smoothing)
     )
-    loss, gradient, _ = run_step(module, model, (x,), labels)
-    assert loss.isnan()
-    assert gradient.isnan().any()
+    with pytest.raises(graph_opt.Error, match=f"label {label} is out of range"):
+        run_step(module, model, (x,), labels)
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32])
@@ -424,5 +423,6 @@ def test_a_subscript_out_of_range_reads_no_other_row(x):
     model = linear_then(lambda x: x)
     columns = torch.tensor([5])
     step = graph_opt.from_torch(model, (x,), columns, lambda y, c: y[c * 0, c].sum())
-    assert run_step(step, model, (x,), columns)[0].isnan()
+    with pytest.raises(graph_opt.Error, match="index 5 is out of range"):
+        run_step(step, model, (x,), columns)
     assert run_step(step, model, (x,), -columns)[0].isfinite()

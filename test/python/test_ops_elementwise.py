@@ -79,9 +79,8 @@ def test_binary(target, dtype):
 @in_types(INTEGERS)
 def test_integers_wrap_and_never_trap(target, dtype):
     def divide(a, b):
-        safe = torch.where((b == 0) | (b == -1), 1, b)
-        quotient = torch.where(b == -1, -a, a.div(safe, rounding_mode="trunc"))
-        return torch.where(b == 0, 0, quotient)
+        safe = torch.where(b == -1, 1, b)
+        return torch.where(b == -1, -a, a.div(safe, rounding_mode="trunc"))
 
     ops = OpBatch(dtype)
     limits = torch.iinfo(dtype)
@@ -89,7 +88,7 @@ def test_integers_wrap_and_never_trap(target, dtype):
     pairs = torch.cartesian_prod(values, values).unbind(1)
     for name in ARITHMETIC:
         ops.add(name + " {}, {}", pairs, getattr(torch, name))
-    ops.add("div {}, {}", pairs, divide)
+    ops.add("div {}, {}", [x[pairs[1] != 0] for x in pairs], divide)
     ops.add("add_n {}, {}, {}", [*pairs, pairs[0]], lambda a, b, c: a + b + c)
     for name in PREDICATES:
         ops.add(f"compare {name} {{}}, {{}}", pairs, getattr(torch, name))

@@ -49,6 +49,11 @@ OPS = [
     ("gather {}, {} axis 0", [M, ints(4, 6)], [t(4, 6, 24)]),
     ("gather {}, {} axis -1", [t(4, 12), ints(12)], [t(4, 12)]),
     ("scatter_add {}, {}, {} axis 0", [M, ints(4, 6), t(4, 6, 24)], [M]),
+    ("gather_elements {}, {} axis 0", [M, ints(6, 24)], [t(6, 24)]),
+    ("gather_elements {}, {} axis 1", [M, ints(12, 1)], [t(12, 1)]),
+    ("scatter_elements {}, {}, {} axis 0", [M, ints(6, 24), t(6, 24)], [M]),
+    ("scatter_elements {}, {}, {} axis 1 add", [M, ints(12, 12), t(12, 12)], [M]),
+    ("cumsum {} axis 0", [M], [M]),
     ("random_uniform {}, {}, {}", [ints(), ints(), [12, 4]], [t(12, 4, element="f32")]),
     ("shape {}", [M], [ints(2)]),
     ("conv2d {}, {} " + PADS, [IMAGE, FILTER], [IMAGE]),
@@ -112,8 +117,8 @@ class Program:
             kind, value = kind if isinstance(kind, tuple) else (ints(len(kind)), kind)
             return self.op(f"constant dense<{value}> : {kind}"), kind
         ((shape, element),) = tensors(kind)
-        # Some indices count from the end, and some are out of range.
-        draw = self.numbers.integers(-14, 14, shape)
+        # Some indices count from the end.
+        draw = self.numbers.integers(-12, 12, shape)
         self.inputs.append(
             draw if element == "i64" else self.numbers.normal(size=shape)
         )

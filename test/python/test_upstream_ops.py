@@ -84,8 +84,31 @@ def test_a_division_in_a_kernel_does_not_trap(target):
         }""",
         target,
     )
-    q, r = run(np.array([7, 7, -(2**63), 7]), np.array([-2, 0, -1, -1]))
-    assert (q.tolist(), r.tolist()) == ([-3, 7, -(2**63), -7], [1, 0, 0, 0])
+    a = np.array([7, -(2**63), 7])
+    with pytest.raises(graph_opt.Error, match="'arith.divsi' op divides by zero"):
+        run(a, np.array([-2, -1, 0]))
+    q, r = run(a, np.array([-2, -1, -1]))
+    assert (q.tolist(), r.tolist()) == ([-3, -(2**63), -7], [1, 0, 0])
+
+
+@on_host_targets
+def test_an_assertion_in_a_kernel(target):
+    run = build(
+        """func.func @main(%x: !v) -> !v {
+          %y = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>],
+              iterator_types = ["parallel"]} outs(%x : !v) {
+          ^bb0(%v: f32):
+            %holds = arith.cmpf oeq, %v, %v : f32
+            cf.assert %holds, "is it a number?"
+            linalg.yield %v : f32
+          } -> !v
+          return %y : !v
+        }""",
+        target,
+    )
+    with pytest.raises(graph_opt.Error, match=r"is it a number\?"):
+        run(np.array([1, np.nan], np.float32))
+    np.testing.assert_array_equal(run(draw(3))[0], draw(3))
 
 
 @on_host_targets
@@ -108,8 +131,12 @@ def test_a_kernel_reads_sizes_and_nothing_out_of_range(target):
         target,
     )
     table = draw(3)
-    (y,) = run(table, np.array([1, 3, 0, 10**12]), draw(4))
-    np.testing.assert_array_equal(y, [table[2], table[0], np.nan, np.nan])
+    for rows, steps in (table, 0), (table, 10**12), (table[:0], 0):
+        message = f"reads index {rows.size - steps} of a dimension of size {rows.size}"
+        with pytest.raises(graph_opt.Error, match=message):
+            run(rows, np.array([steps]), draw(1))
+    (y,) = run(table, np.array([1, 3]), draw(2))
+    np.testing.assert_array_equal(y, [table[2], table[0]])
 
 
 @on_host_targets

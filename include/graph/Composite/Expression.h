@@ -198,6 +198,9 @@ Expr removeAxis(Expr x, int64_t axis);
 Expr slice(Expr x, ArrayRef<int64_t> begin, ArrayRef<int64_t> end);
 /// Each element's index along an axis, in a shape that broadcasts to x's.
 Expr positions(Expr x, int64_t axis);
+/// The indices. One that is neither in [0, size) nor `except` ends the run.
+Expr checkIndex(Expr indices, Size size, StringRef subject,
+                std::optional<int64_t> except = std::nullopt);
 
 /// x in the element type that the operand was given in.
 Expr roundLike(Expr x, Expr operand);

@@ -97,10 +97,11 @@ class Graph_ClassLossOp<string mnemonic, string text, dag operands>
       return {};
     rows.erase(rows.begin() + 1);
     e.requireShape("labels", labels, rows);
-    Expr label = insertAxis(labels.to(e.getIndexType()), 1);
+    Expr label = checkIndex(labels.to(e.getIndexType()), scores.getSize(1),
+                            "'graph.}] # mnemonic # [{' op label", ignoreIndex);
+    label = insertAxis(label, 1);
     Expr counts = label != e.integer(ignoreIndex);
     Expr isLabel = positions(scores, 1) == label;
-    Expr isClass = (label >= 0) & (label < e.scalar(scores.getSize(1)));
     Expr total = sumAll(counts.to(e.getIndexType())).to(scores.getElementType());
   }];
 }
@@ -110,15 +111,15 @@ def Graph_CrossEntropyOp : Graph_ClassLossOp<"cross_entropy",
     (ins Graph_FloatTensor:$scores)> {
   let description = [{
     A label equal to `ignore_index` adds nothing to the loss and does not count
-    in the mean. Any other label that is no class gives NaN. The second result
-    is the log-softmax, which the gradient takes.
+    in the mean. Any other label that is no class ends the run. The second
+    result is the log-softmax, which the gradient takes.
   }];
   let results = (outs Graph_FloatTensor:$loss, Graph_FloatTensor:$log_probabilities);
   let precision = "Uniform";
   let expansion = masks # [{
     Expr logs = e.create<LogSoftmaxOp>({scores}, {e.attribute("axis", 1)});
     Expr picked = reduceSum(select(isLabel, logs, 0), 1);
-    Expr losses = select(counts, select(isClass, -picked, NAN), 0);
+    Expr losses = select(counts, -picked, 0);
     if (reduction == "none")
       return {reshape(losses, rows), logs};
     return {reduction == "sum" ? sumAll(losses) : sumAll(losses) / total, logs};
@@ -134,7 +135,7 @@ def Graph_CrossEntropyGradOp : Graph_ClassLossOp<"cross_entropy_grad",
     e.requireShape("dloss", dloss, reduction == "none" ? rows : Sizes());
     Expr weight = reduction == "none"  ? insertAxis(dloss, 1)
                   : reduction == "sum" ? dloss : dloss / total;
-    weight = select(counts, select(isClass, weight, NAN), 0);
+    weight = select(counts, weight, 0);
     return {(exp(scores) - isLabel.to(scores.getElementType())) * weight};
   }];
 }

@@ -6,15 +6,13 @@
 include "graph/Composite/Composite.td"
 
 def Graph_EmbeddingOp : Graph_CompositeOp<"embedding",
-    "The rows of a table at some indices; NaN where there is no such row"> {
+    "The rows of a table at some indices, which must be in [0, rows)"> {
   let arguments = (ins Graph_FloatTensor:$table, RankedTensorOf<[I32, I64]>:$indices);
   let results = (outs Graph_FloatTensor:$result);
   let precision = "AsGiven";
   let expansion = [{
     e.require(table.getRank() == 2, "table must have rank 2");
-    Expr row = indices.to(e.getIndexType());
-    // gather would count a negative index from the end.
-    row = select(row < 0, e.integer(INT64_MAX), row);
+    Expr row = checkIndex(indices, table.getSize(0), "'graph.embedding' op index");
     return {e.create<GatherOp>({table, row}, {e.attribute("axis", 0)})};
   }];
 }
@@ -26,9 +24,10 @@ def Graph_EmbeddingGradOp : Graph_CompositeOp<"embedding_grad",
                        OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>:$padding_index);
   let results = (outs Graph_FloatTensor:$result);
   let expansion = [{
-    Expr row = indices.to(e.getIndexType());
-    row = select((row >= 0) & (row != e.integer(paddingIndex.value_or(-1))), row,
-                 e.integer(INT64_MAX));
+    Expr row = checkIndex(indices.to(e.getIndexType()), rows,
+                          "'graph.embedding_grad' op index", paddingIndex);
+    if (paddingIndex)
+      row = select(row == e.integer(*paddingIndex), e.integer(nowhere), row);
     Expr zeros = broadcast(dy.constant(0), {rows, dy.getSize(-1)});
     return {roundLike(
         e.create<ScatterAddOp>({zeros, row, dy}, {e.attribute("axis", 0)}), dy)};

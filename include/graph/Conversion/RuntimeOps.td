@@ -73,7 +73,10 @@ def Runtime_ProduceOp : Op<Runtime_Dialect, "produce"> {
 
 def Runtime_CheckOp : Op<Runtime_Dialect, "check"> {
   let summary = "Ends the run with a message unless a condition holds";
-  let description = [{ `sizes` replaces the question marks of the message. }];
+  let description = [{
+    `sizes` replaces the last question marks of the message. In the body of a
+    linalg op there are at most two, and the kernel goes on to its end.
+  }];
   let arguments = (ins I1:$condition, StrAttr:$message, Variadic<Index>:$sizes);
   let assemblyFormat = "$condition `,` $message `(` $sizes `)` attr-dict";
 }

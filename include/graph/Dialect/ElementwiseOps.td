@@ -49,7 +49,7 @@ def Graph_AddOp : Graph_BinaryOp<"add", "lhs + rhs", Graph_NumberTensor, [Graph_
 def Graph_SubOp : Graph_BinaryOp<"sub", "lhs - rhs">;
 def Graph_MulOp : Graph_BinaryOp<"mul", "lhs * rhs">;
 def Graph_DivOp : Graph_BinaryOp<"div",
-    "lhs / rhs; integers round towards zero, and give 0 where rhs is 0">;
+    "lhs / rhs; integers round towards zero, and an rhs of 0 ends the run">;
 def Graph_NegOp : Graph_UnaryOp<"neg", "-x", Graph_NumberTensor>;
 }
 

@@ -22,6 +22,12 @@ class LocalOp;
 class ShardingRule;
 void addPointwiseFactors(Operation *op, ShardingRule &rule);
 
+/// From this index on, a scatter drops the update.
+constexpr int64_t nowhere = int64_t{1} << 62;
+
+/// What an error calls an index of this op.
+std::string getIndexSubject(Operation *op);
+
 // GraphInterfaces.td describes these.
 template <typename Op>
 class Pointwise : public OpTrait::TraitBase<Op, Pointwise> {};

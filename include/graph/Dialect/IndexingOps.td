@@ -8,11 +8,27 @@ include "graph/Dialect/GraphInterfaces.td"
 
 def Graph_Indices : RankedTensorOf<[I32, I64]>;
 
+def Graph_CheckIndexOp : Graph_InferredOp<"check_index",
+    [Graph_Pointwise, Graph_ShardingOpInterface]> {
+  let summary = "The indices as they are, or an error if one is out of range";
+  let description = [{
+    The range is `[0, size)`, or `[-size, size)` with `from_end`. An index equal
+    to `except` passes too. Any other ends the run with a message that begins
+    with `subject`. Like any pure op, it is dropped if its result is not used.
+  }];
+  let arguments = (ins Graph_Indices:$indices, Graph_ScalarI64:$size,
+                       StrAttr:$subject, UnitAttr:$from_end,
+                       OptionalAttr<I64Attr>:$except);
+  let results = (outs Graph_Indices:$result);
+  let assemblyFormat = "operands $subject (`from_end` $from_end^)? "
+                       "(`except` $except^)?" # Graph_Signature<>.text;
+}
+
 def Graph_GatherOp : Graph_InferredOp<"gather", [Graph_ShardedAndLocalized]> {
   let summary = "NumPy's take: the slices of x at some indices along an axis";
   let description = [{
     The dimensions of `indices` replace `axis`. A negative index counts from
-    the end; one out of range gives NaN, or 0 for integers.
+    the end; one out of range ends the run with an error.
   }];
   let arguments = (ins Graph_Tensor:$x, Graph_Indices:$indices, I64Attr:$axis);
   let results = (outs Graph_Tensor:$result);
@@ -24,12 +40,41 @@ def Graph_ScatterAddOp : Graph_InferredOp<"scatter_add",
   let summary = "x with slices added at some indices: the gradient of gather";
   let description = [{
     `updates` has the shape that `gather` would give. Slices for one index are
-    added in their order; those for an index out of range are dropped.
+    added in their order. An index of 2^62 or more stands for no place, and its
+    slice is dropped. Any other out of range ends the run with an error.
   }];
   let arguments = (ins Graph_NumberTensor:$x, Graph_Indices:$indices,
                        Graph_NumberTensor:$updates, I64Attr:$axis);
   let results = (outs Graph_NumberTensor:$result);
   let assemblyFormat = "operands `axis` $axis" # Graph_Signature<>.text;
+}
+
+def Graph_GatherElementsOp : Graph_InferredOp<"gather_elements",
+    [Graph_ShardedAndLocalized]> {
+  let summary = "NumPy's take_along_axis: an element of x for each index";
+  let description = [{
+    `indices` has the sizes of `x`, but along `axis`, and gives the result its
+    shape. Along axis 1, `result[i, j] = x[i, indices[i, j]]`. Negative indices
+    and those out of range are treated as by `gather`.
+  }];
+  let arguments = (ins Graph_Tensor:$x, Graph_Indices:$indices, I64Attr:$axis);
+  let results = (outs Graph_Tensor:$result);
+  let assemblyFormat = "operands `axis` $axis" # Graph_Signature<>.text;
+}
+
+def Graph_ScatterElementsOp : Graph_InferredOp<"scatter_elements",
+    [Graph_ShardedAndLocalized]> {
+  let summary = "x with an update written where gather_elements would read";
+  let description = [{
+    `updates` has the shape of `indices`. Of several for one element the last
+    stays; with `add`, which takes no booleans, all are added to it in their
+    order. Indices are treated as by `scatter_add`.
+  }];
+  let arguments = (ins Graph_Tensor:$x, Graph_Indices:$indices,
+                       Graph_Tensor:$updates, I64Attr:$axis, UnitAttr:$add);
+  let results = (outs Graph_Tensor:$result);
+  let assemblyFormat =
+      "operands `axis` $axis (`add` $add^)?" # Graph_Signature<>.text;
 }
 
 def Graph_UniqueOp : Graph_Op<"unique", [Pure, Graph_ShapeAfterLaunch]> {

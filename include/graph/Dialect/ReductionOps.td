@@ -45,4 +45,12 @@ def Graph_ReduceMeanOp : Graph_ReduceOp<"reduce_mean", "The mean", Graph_FloatTe
 def Graph_ReduceMaxOp : Graph_ReduceOp<"reduce_max", "The maximum; NaN wins",
                                        Graph_NumberTensor>;
 
+def Graph_CumsumOp : Graph_InferredOp<"cumsum", [Graph_Sharded]> {
+  let summary = "The sum of each element and all before it along an axis";
+  let description = [{ Sums are as wide as those of `reduce_sum` until the end. }];
+  let arguments = (ins Graph_NumberTensor:$x, I64Attr:$axis);
+  let results = (outs Graph_NumberTensor:$result);
+  let assemblyFormat = "operands `axis` $axis" # Graph_Signature<>.text;
+}
+
 #endif // GRAPH_REDUCTION_OPS_TD

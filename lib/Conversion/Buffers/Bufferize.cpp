@@ -211,11 +211,11 @@ LogicalResult Bufferizer::rewriteOp(Operation *op) {
       })
       .Case([&](func::CallOp call) { rewriteCall(call); })
       .Case([&](tensor::ConcatOp concat) { rewriteConcat(concat); })
-      .Case([&](ScatterAddOp scatter) {
-        Value x = takeOver(scatter.getXMutable());
-        createScatterKernel(scatter, x, storage.get(scatter.getIndices()),
-                            storage.get(scatter.getUpdates()), builder);
-        storage.set(scatter, x);
+      .Case<ScatterAddOp, ScatterElementsOp, CumsumOp>([&](auto update) {
+        Values buffers{takeOver(update.getXMutable())};
+        buffers.append(storage.get(op->getOperands().drop_front()));
+        createUpdateKernel(op, buffers, builder);
+        storage.set(op->getResult(0), buffers.front());
       })
       .Case([&](scf::IfOp branch) { result = rewriteIf(branch); })
       .Case([&](scf::ForOp loop) { result = rewriteFor(loop); })

@@ -1,4 +1,4 @@
-// Calls the runtime for kernels, library routines and checks.
+// Calls the runtime for kernels and library routines.
 
 #include "Descriptor.h"
 #include "Elements.h"
@@ -14,6 +14,8 @@ LogicalResult HostLowering::lowerKernel(linalg::GenericOp op) {
   if (llvm::any_of(nest->loops,
                    [](const Loop &loop) { return loop.extent.factor == 0; }))
     return success();
+  if (failed(lowerChecksIn(op)))
+    return failure();
   Kernel kernel = buildKernel(op, *nest, buffers, context.taskShape);
   StringAttr name = context.kernels.add(kernel);
 
@@ -109,20 +111,4 @@ LogicalResult HostLowering::lowerProduce(rt::ProduceOp produce) {
                            own);
   }
   return success();
-}
-
-void HostLowering::lowerCheck(rt::CheckOp check) {
-  std::string place;
-  llvm::raw_string_ostream text(place);
-  if (auto file = check.getLoc()->findInstanceOf<FileLineColLoc>())
-    text << file.getFilename().getValue() << ":" << file.getLine() << ":"
-         << file.getColumn() << ": ";
-  if (auto name = check.getLoc()->findInstanceOf<NameLoc>())
-    text << name.getName().getValue() << ": ";
-  builder.callRuntime(
-      "graphRtCheck",
-      {packParameter(builder, check.getCondition()), builder.getString(place),
-       builder.getString(check.getMessage()),
-       builder.numbers.fill(builder, toNumbers(check.getSizes())),
-       builder.getNumber(check.getSizes().size())});
 }

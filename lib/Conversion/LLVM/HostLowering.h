@@ -29,6 +29,7 @@ private:
   LogicalResult lowerInit(rt::InitOp init);
   LogicalResult lowerProduce(rt::ProduceOp produce);
   void lowerCheck(rt::CheckOp check);
+  LogicalResult lowerChecksIn(linalg::GenericOp kernel);
   void lowerCall(func::CallOp call);
   /// For an op that stays, and only passes memrefs on.
   void lowerCarrier(Operation *op);

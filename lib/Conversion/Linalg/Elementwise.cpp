@@ -1,9 +1,11 @@
 // Lowers the ops that work element by element.
 
 #include "Lowerings.h"
+#include "graph/Conversion/RuntimeOps.h"
 #include "graph/Dialect/GraphOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -12,12 +14,21 @@ using namespace mlir::graph;
 /// A kernel takes a pointer for each tensor, so wide sums are done in steps.
 constexpr size_t maxAddends = 8;
 
-/// The two integer divisions that would trap give 0 and wrap around.
+/// Neither integer division that would trap does: by -1 it wraps around.
 static Scalar divide(Scalar a, Scalar b) {
   if (a.isFloat())
     return a / b;
   Scalar wouldTrap = b.compare("eq", b.like(0)) | b.compare("eq", b.like(-1));
   return select(wouldTrap, a * b, a / select(wouldTrap, b.like(1), b));
+}
+
+static void checkDivisor(DivOp op, Scalar a, Scalar b, Emitter &emit) {
+  if (a.isFloat() || matchPattern(op.getRhs(), m_NonZero()))
+    return;
+  ImplicitLocOpBuilder &builder = emit.getBuilder();
+  Value holds = b.compare("ne", b.like(0)).get();
+  rt::CheckOp::create(builder, holds, "'graph.div' op divides ? by zero",
+                      a.to(builder.getIndexType()).get());
 }
 
 static Scalar computeElement(Operation *op, ArrayRef<Scalar> in) {
@@ -84,6 +95,8 @@ Lowered graph::lowerElementwise(Operation *op, Emitter &emit) {
   if (op->hasTrait<Sum>())
     return Tensors{sum(reads, result, emit)};
   return Tensors{emit.map(result, reads, [&](ArrayRef<Scalar> in) {
+    if (auto division = dyn_cast<DivOp>(op))
+      checkDivisor(division, in[0], in[1], emit);
     return computeElement(op, in);
   })};
 }

@@ -53,6 +53,9 @@ public:
   const ReductionStyle &getStyle() const { return style; }
   const ShapeTable &getShapes() const { return shapes; }
   Extents getShape(Value tensor) const { return shapes.get(tensor); }
+  void setShape(Value tensor, ArrayRef<Extent> shape) {
+    shapes.set(tensor, shape);
+  }
 
   Value createEmpty(ArrayRef<Extent> shape, Type elementType);
 

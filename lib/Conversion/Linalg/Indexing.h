@@ -1,4 +1,5 @@
-// The two forms of scatter_add, which no linalg op on tensors can express.
+// The scatters and cumsum update their first operand element by element, in an
+// order, which no linalg op on tensors can express.
 
 #ifndef GRAPH_LIB_CONVERSION_LINALG_INDEXING_H
 #define GRAPH_LIB_CONVERSION_LINALG_INDEXING_H
@@ -8,12 +9,16 @@
 
 namespace mlir::graph {
 
-/// Replaces the op by scf.for and tensor.insert, for other pipelines.
-void lowerScatterToLoops(ScatterAddOp op, ShapeTable &shapes);
+inline bool isOrderedUpdate(Operation *op) {
+  return isa<ScatterAddOp, ScatterElementsOp, CumsumOp>(op);
+}
 
-/// A kernel that adds to the buffer `x`.
-void createScatterKernel(ScatterAddOp op, Value x, Value indices, Value updates,
-                         ImplicitLocOpBuilder &outside);
+/// Replaces the op by scf.for and tensor.insert, for other pipelines.
+void lowerUpdateToLoops(Operation *op, ShapeTable &shapes);
+
+/// A kernel that updates the first of `buffers`, which stand for the operands.
+void createUpdateKernel(Operation *op, ValueRange buffers,
+                        ImplicitLocOpBuilder &outside);
 
 } // namespace mlir::graph
 

@@ -20,7 +20,7 @@ static LogicalResult lowerOp(Operation *op, ShapeTable &shapes,
                              ReductionStyle style) {
   Emitter emit(op, shapes, style);
   for (auto *lower :
-       {lowerElementwise, lowerShape, lowerIndexing, lowerReduction,
+       {lowerIndexing, lowerElementwise, lowerShape, lowerReduction,
         lowerConvolution, lowerPooling, lowerNormalization})
     if (Lowered results = lower(op, emit)) {
       shapes.replace(op, *results);
@@ -37,8 +37,7 @@ LogicalResult graph::lowerOpsToLinalg(ModuleOp module, ShapeTable &shapes,
                                       ReductionStyle style) {
   SmallVector<Operation *> ops;
   module.walk([&](Operation *op) {
-    if (isa_and_nonnull<GraphDialect>(op->getDialect()) &&
-        !isa<ScatterAddOp>(op))
+    if (isa_and_nonnull<GraphDialect>(op->getDialect()))
       ops.push_back(op);
   });
   // Readers go first, which leaves most lists of sizes dead.

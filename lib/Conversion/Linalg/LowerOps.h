@@ -11,8 +11,8 @@ namespace mlir::graph {
 /// Erases the ops whose results nothing needs, in one sweep.
 void eraseDeadOps(Operation *root);
 
-/// Closures must have been converted. Leaves scatter_add, and fails on any
-/// other op that has no linalg form.
+/// Closures must have been converted. Leaves the ordered updates of
+/// Indexing.h, and fails on any other op that has no linalg form.
 LogicalResult lowerOpsToLinalg(ModuleOp module, ShapeTable &shapes,
                                ReductionStyle style);
 

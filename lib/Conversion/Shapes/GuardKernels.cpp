@@ -1,10 +1,10 @@
-// Keeps the bodies of a user's linalg ops from crashing. A kernel cannot end
-// the run, so what upstream leaves undefined there gets a value in place of an
-// error.
+// Checks what upstream leaves undefined in the bodies of a user's linalg ops. A
+// kernel runs on after a failed check, so it must not crash either.
 
 #include "Phases.h"
 #include "graph/Conversion/RuntimeOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 
@@ -47,35 +47,52 @@ void graph::guardDivision(Operation *op) {
                         traps, getConstant(APInt(width, 1)), divisor));
 }
 
-/// As graph.gather does, it gives NaN or 0 for an index out of range.
+static void checkInKernel(Operation *op, Value holds, StringRef complaint,
+                          ValueRange shown) {
+  if (matchPattern(holds, m_One()))
+    return;
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  rt::CheckOp::create(
+      builder, holds,
+      ("'" + op->getName().getStringRef() + "' op " + complaint).str(), shown);
+}
+
 static void guardRead(tensor::ExtractOp read, const ShapeTable &shapes) {
   ImplicitLocOpBuilder builder(read.getLoc(), read);
-  Value zero = Extent(0).materialize(builder),
-        isInside = arith::ConstantIntOp::create(builder, 1, /*width=*/1);
-  for (auto [index, size] : llvm::zip_equal(read.getIndicesMutable(),
-                                            shapes.get(read.getTensor()))) {
-    Value fits = builder.createOrFold<arith::CmpIOp>(
-        CmpIPredicate::ult, index.get(), size.materialize(builder));
-    index.set(builder.createOrFold<arith::SelectOp>(fits, index.get(), zero));
+  Value isInside = arith::ConstantIntOp::create(builder, 1, /*width=*/1);
+  for (auto [index, size] :
+       llvm::zip_equal(read.getIndices(), shapes.get(read.getTensor()))) {
+    Value bound = size.materialize(builder);
+    Value fits =
+        builder.createOrFold<arith::CmpIOp>(CmpIPredicate::ult, index, bound);
+    checkInKernel(read, fits, "reads index ? of a dimension of size ?",
+                  {index, bound});
     isInside = builder.createOrFold<arith::AndIOp>(fits, isInside);
   }
   if (matchPattern(isInside, m_One()))
     return;
-  TypedAttr missing = builder.getZeroAttr(read.getType());
-  if (auto type = dyn_cast<FloatType>(read.getType()))
-    missing =
-        builder.getFloatAttr(type, APFloat::getNaN(type.getFloatSemantics()));
-  builder.setInsertionPointAfter(read);
-  auto guarded = arith::SelectOp::create(
-      builder, isInside, read, arith::ConstantOp::create(builder, missing));
-  read.getResult().replaceAllUsesExcept(guarded, guarded);
+  Value zero =
+      arith::ConstantOp::create(builder, builder.getZeroAttr(read.getType()));
+  auto guarded = scf::IfOp::create(
+      builder, isInside,
+      [&](OpBuilder &, Location) {
+        scf::YieldOp::create(builder, builder.clone(*read)->getResults());
+      },
+      [&](OpBuilder &, Location) { scf::YieldOp::create(builder, zero); });
+  read->replaceAllUsesWith(guarded);
+  read.erase();
 }
 
 static LogicalResult guardOp(Operation *op, const ShapeTable &shapes) {
-  if (isa<rt::CheckOp>(op))
-    return emitError(op->getLoc(), "cannot lower an assertion inside a linalg "
-                                   "op, since a kernel cannot end the run");
   if (isScalarDivision(op)) {
+    ImplicitLocOpBuilder builder(op->getLoc(), op);
+    Value divisor = op->getOperand(1);
+    Value zero = arith::ConstantOp::create(
+        builder, builder.getZeroAttr(divisor.getType()));
+    checkInKernel(
+        op,
+        builder.createOrFold<arith::CmpIOp>(CmpIPredicate::ne, divisor, zero),
+        "divides by zero", {});
     guardDivision(op);
   } else if (auto read = dyn_cast<tensor::ExtractOp>(op)) {
     if (read.getType().isIntOrFloat())

@@ -5,6 +5,7 @@
 #include "graph/Analysis/SymbolicShapes.h"
 #include "graph/Conversion/RuntimeOps.h"
 #include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/PhaseOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/ScopedHashTable.h"
 
@@ -27,6 +28,7 @@ public:
 private:
   LogicalResult record(ValueRange values);
   void checkNames(Block &block);
+  void checkSizeDivision(DivOp op);
   void visit(Operation *op);
 
   void check(const Requirement &requirement, const Twine &subject);
@@ -187,6 +189,17 @@ LogicalResult HostInference::record(ValueRange values) {
   return success();
 }
 
+/// A division of sizes may never become a kernel, which would check it.
+void HostInference::checkSizeDivision(DivOp op) {
+  if (!isSizeArithmetic(op))
+    return;
+  for (Size divisor : shapes.getElements(op.getRhs()))
+    if (divisor.isNonNegative() && !(divisor - 1).isNonNegative())
+      rt::CheckOp::create(builder, compare(CmpIPredicate::ne, divisor, 0),
+                          "'graph.div' op divides by a size of zero",
+                          ValueRange());
+}
+
 void HostInference::visit(Operation *op) {
   builder.setLoc(op->getLoc());
   builder.setInsertionPoint(op);
@@ -202,6 +215,8 @@ void HostInference::visit(Operation *op) {
     table.setPositions(op, getExtents(positions));
   } else if (auto pad = dyn_cast<PadOp>(op)) {
     table.setPositions(op, getExtents(shapes.getElements(pad.getLow())));
+  } else if (auto division = dyn_cast<DivOp>(op)) {
+    checkSizeDivision(division);
   } else if (!isa_and_nonnull<GraphDialect>(op->getDialect())) {
     checkUpstreamOp(op, table);
   }

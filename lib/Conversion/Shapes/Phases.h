@@ -17,7 +17,8 @@ FailureOr<ShapeTable> inferOnHost(ModuleOp module);
 /// op.
 void checkUpstreamOp(Operation *op, const ShapeTable &shapes);
 
-/// Gives a value to the divisions and reads inside linalg ops that would crash.
+/// Checks the divisions and reads inside linalg ops, and keeps them from
+/// crashing.
 LogicalResult guardKernels(ModuleOp module, const ShapeTable &shapes);
 /// Whether the op divides integers, or takes their remainder.
 bool isScalarDivision(Operation *op);

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from graph_opt.ir.printer import number_literal
+from graph_opt.ir.printer import number_literal, string_literal, verbatim
 from graph_opt.ir.spans import Positions, Span, is_dynamic, length, span
 from graph_opt.ir.values import (
     Formula,
@@ -22,7 +22,7 @@ from graph_opt.ir.values import (
 Operand = Tensor | Number
 Clause = bool | int | float | str | Sequence[int]
 
-# As the end of a slice, it means the end of any axis. As an index, it is outside.
+# As the end of a slice, it means the end of any axis. A scatter drops what goes there.
 FAR = 2**62
 
 
@@ -36,7 +36,7 @@ def _print_clause(keyword: str, value: Clause) -> str:
     return f" {keyword} {list(map(operator.index, value))}"
 
 
-def _broadcast_shape(operands: Sequence[Tensor]) -> Shape:
+def broadcast_shape(operands: Sequence[Tensor]) -> Shape:
     """Symbolic sizes that meet are equal, which the program checks."""
     columns = zip_longest(*(x.shape[::-1] for x in operands), fillvalue=1)
     sizes = [min(c, key=lambda size: (size == 1, is_dynamic(size))) for c in columns]
@@ -130,7 +130,7 @@ class Builder:
     def pointwise(self, name: str, *operands: Operand) -> Tensor:
         """Broadcasts; the first tensor among the operands gives the element type."""
         tensors = self._tensors(operands)
-        result = Tensor(TensorType(_broadcast_shape(tensors), tensors[0].element))
+        result = Tensor(TensorType(broadcast_shape(tensors), tensors[0].element))
         uniform = all(tensor.type == result.type for tensor in tensors)
         types = "{result_type}" if uniform else "{signature}"
         self.append(name, tensors, [result], f"{{operands}} : {types}")
@@ -153,7 +153,7 @@ class Builder:
 
     def compare(self, predicate: str, lhs: Operand, rhs: Operand) -> Tensor:
         operands = self._tensors([lhs, rhs])
-        result = Tensor(TensorType(_broadcast_shape(operands), "i1"))
+        result = Tensor(TensorType(broadcast_shape(operands), "i1"))
         self.append(
             "compare", operands, [result], predicate + " {operands} : {signature}"
         )
@@ -161,7 +161,7 @@ class Builder:
 
     def select(self, condition: Tensor, on_true: Operand, on_false: Operand) -> Tensor:
         operands = [condition, *self._tensors([on_true, on_false])]
-        result_type = TensorType(_broadcast_shape(operands), operands[1].element)
+        result_type = TensorType(broadcast_shape(operands), operands[1].element)
         return self.multi_result_op("select", operands, [result_type])[0]
 
     def reshape(self, x: Tensor, shape: Shape) -> Tensor:
@@ -242,6 +242,23 @@ class Builder:
         shape = list(parts[0].shape)
         shape[axis] = sum(part.shape[axis] for part in parts)
         return self.op("concat", parts, tuple(shape), axis=axis)
+
+    def check_index(
+        self,
+        indices: Tensor,
+        size: Operand,
+        subject: str,
+        from_end: bool = False,
+        ignored: int | None = None,
+    ) -> Tensor:
+        """The indices as i64. One out of range ends the run, unless it is `ignored`."""
+        operands = [self.cast(indices, "i64"), self.cast(size, "i64")]
+        result = Tensor(operands[0].type)
+        text = verbatim(string_literal(subject)) + _print_clause("from_end", from_end)
+        text += "" if ignored is None else _print_clause("except", ignored)
+        syntax = f"{{operands}} {text} : {{signature}}"
+        self.append("check_index", operands, [result], syntax)
+        return result
 
     def reduce(
         self, kind: str, x: Tensor, axes: Sequence[int], keep_dims: bool = False

@@ -30,6 +30,7 @@ from graph_opt.pytorch.batch import Batch
 from graph_opt.pytorch.decomposer import remove_unused_nodes
 from graph_opt.pytorch.dynamic_shapes import DynamicShapes
 from graph_opt.pytorch.locations import ExportedModelRunner, LocationTracker
+from graph_opt.pytorch.one_hot import restore_one_hot
 from graph_opt.pytorch.tensors import element_type
 from graph_opt.pytorch.translator import LOCATION
 from graph_opt.pytorch.watchers import DataWatcher, OpWatcher
@@ -248,6 +249,7 @@ def trace(
         graph: GraphModule = make_fx(
             lambda *tensors: step(*tensors), {torch.ops.aten.detach.default: _detach}
         )(*fakes)
+    restore_one_hot(graph.graph)
     remove_unused_nodes(graph)
     tracer.check_constants(graph)
     nodes = list(graph.graph.nodes)

@@ -53,6 +53,19 @@ cudaError_t cudaFree(void *block) {
   return cudaSuccess;
 }
 
+cudaError_t cudaHostAlloc(void **block, size_t bytes, unsigned flags) {
+  forbidInCapture("allocate");
+  require(flags == cudaHostAllocMapped, "kernels can reach shared memory");
+  *block = std::memset(std::malloc(bytes), 0xFF, bytes);
+  return cudaSuccess;
+}
+
+cudaError_t cudaFreeHost(void *block) {
+  forbidInCapture("free");
+  std::free(block);
+  return cudaSuccess;
+}
+
 cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes,
                             cudaStream_t stream) {
   if (record(stream, [=] { cudaMemsetAsync(to, value, bytes, stream); }))
@@ -122,6 +135,8 @@ cudaError_t cudaGetDevice(int *ordinal) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   forbidInCapture("wait for the device");
+  if (isAsked("waits"))
+    trace("wait");
   second::synchronize(stream);
   return cudaSuccess;
 }

@@ -64,6 +64,18 @@ def movement(case: Case) -> None:
         lambda x, *_: F.pad(x, (-2, 3, 1, 0, 0, 2), value=1.5),
         "value = 1.5 : f64",
     )
+    # Each row names distinct columns, so that no sum is rounded twice.
+    at = case.give((torch.arange(45).view(5, 9, 1) + torch.arange(4) * 3) % 13)
+    operands, axis = [x, at, case.draw(5, 9, 4)], "axis = 2 : i64"
+    case.op("gather_elements", [x, at], lambda x, i: x.gather(2, i), axis)
+    case.op("scatter_elements", operands, lambda x, i, y: x.scatter(2, i, y), axis)
+    case.op(
+        "scatter_elements",
+        operands,
+        lambda x, i, y: x.scatter_add(2, i, y),
+        axis + ", add",
+    )
+    case.op("cumsum", [x], lambda x: x.cumsum(2), axis)
 
 
 def _mix(bits: int) -> int:

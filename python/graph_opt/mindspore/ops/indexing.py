@@ -45,50 +45,62 @@ def segment_sum(b: Emitter, x: Tensor, segments: Tensor, num_segments: Sizes) ->
     return b.op("scatter_add", [zeros, rows, x], zeros.shape, axis=0)
 
 
-def _flat_indices(b: Emitter, x: Tensor, dim: int, index: Tensor) -> Tensor:
-    """Where in the flattened x each element of `index` points."""
+def _shorter_axes(x: Tensor, axis: int, index: Tensor) -> list[int]:
+    """The other axes along which `index` may end before x does.
+
+    Two dynamic batches are taken to be equal, which the program checks.
+    """
     require(x.rank == index.rank > 0)
-    dim, flat = range(x.rank)[dim], b.constant(0, "i64")
-    for axis, (size, count) in enumerate(
-        zip(b.shape_of(x), b.shape_of(index), strict=True)
-    ):
-        if axis == dim:
-            along = b.cast(index, "i64")
-            along = b.select(b.compare("lt", along, 0), b.add(along, size), along)
-            outside = b.compare("lt", along, 0), b.compare("ge", along, size)
-        else:
-            along = positions(b, count, x.rank - axis - 1)
-        flat = b.add(b.mul(flat, size), along)
-    return b.select(b.pointwise("logical_or", *outside), FAR, flat)
+    return [
+        each
+        for each, (whole, own) in enumerate(zip(x.shape, index.shape, strict=True))
+        if each != axis and (whole != own or (each > 0 and own is UNKNOWN))
+    ]
 
 
 @maps("GatherD")
 def gather_elements(b: Emitter, x: Tensor, dim: int, index: Tensor) -> Tensor:
-    operands = [b.flatten(x), _flat_indices(b, x, dim, index)]
-    return b.op("gather", operands, index.shape, axis=0)
+    axis = range(x.rank)[dim]
+    if shorter := _shorter_axes(x, axis, index):
+        pairs = enumerate(zip(b.shape_of(x), b.shape_of(index), strict=True))
+        ends = [own if each in shorter else whole for each, (whole, own) in pairs]
+        lists = map(b.sizes, ([0] * x.rank, ends, [1] * x.rank))
+        x = b.op("strided_slice", [x, *lists], known(ends))
+    return b.op("gather_elements", [x, index], index.shape, axis=axis)
+
+
+def _scatter(
+    b: Emitter, x: Tensor, dim: int, index: Tensor, updates: Tensor, add: bool
+) -> Tensor:
+    axis = range(x.rank)[dim]
+    if shorter := _shorter_axes(x, axis, index):
+        # Where x reaches further than the indices, the updates go nowhere.
+        high: list[Size] = [0] * x.rank
+        shape = list(index.shape)
+        for each in shorter:
+            high[each] = b.compute("sub", b.shape_of(x)[each], b.shape_of(index)[each])
+            shape[each] = x.shape[each]
+        lists = b.sizes([0] * x.rank), b.sizes(high)
+        index = b.cast(index, "i64")
+        index = b.op("pad", [index, *lists], tuple(shape), value=float(FAR))
+        updates = b.op("pad", [updates, *lists], tuple(shape))
+    return b.op("scatter_elements", [x, index, updates], x.shape, axis=axis, add=add)
 
 
 @maps("GatherDGradV2")
 def gather_elements_grad(
     b: Emitter, x: Tensor, dim: int, index: Tensor, dy: Tensor
 ) -> Tensor:
-    zeros = b.full(0, dy.element, [b.product(b.shape_of(x))])
-    operands = [zeros, _flat_indices(b, x, dim, index), dy]
-    return b.arrange(
-        "reshape", b.op("scatter_add", operands, zeros.shape, axis=0), b.shape_of(x)
-    )
+    return _scatter(b, b.full(0, dy.element, b.shape_of(x)), dim, index, dy, add=True)
 
 
 @maps("InplaceScatterSrc")
 def scatter_elements(
     b: Emitter, target: Ref, dim: int, index: Tensor, src: Tensor
 ) -> Ref:
-    """Where indices repeat, the mean of their elements is written."""
     x = as_tensor(b, target.cell.current)
     require(src.shape == index.shape)
-    ones = b.full(1, src.element, b.shape_of(src))
-    sums, hits = (gather_elements_grad(b, x, dim, index, each) for each in (src, ones))
-    return b.write(target, b.select(b.compare("gt", hits, 0), b.div(sums, hits), x))
+    return b.write(target, _scatter(b, x, dim, index, src, add=False))
 
 
 @maps("OneHot", "OneHotExt")

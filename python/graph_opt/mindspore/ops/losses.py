@@ -13,6 +13,9 @@ def sparse_cross_entropy(
 ) -> Tensor:
     """The mean loss, or else its gradient."""
     require(logits.rank == 2 and labels.rank == 1)
+    # MindSpore ignores no label here, and cross_entropy would ignore -100.
+    subject = "'SparseSoftmaxCrossEntropyWithLogits' op label"
+    labels = b.check_index(labels, b.shape_of(logits)[1], subject)
     types = [TensorType((), logits.element), logits.type]
     loss, logs = b.multi_result_op("cross_entropy", [logits, labels], types)
     if not is_grad:
@@ -27,15 +30,18 @@ def _reduction(given: Item) -> str:
     return name
 
 
-def _label_weights(
+def _samples(
     b: Emitter, logs: Tensor, labels: Tensor, weights: Tensor, ignore_index: int
-) -> Tensor:
-    """Each row's weight in the column of its label, and zero elsewhere."""
+) -> tuple[Tensor, Tensor, Tensor]:
+    """As columns: whether each row counts, and if so its class and its weight."""
     require(logs.rank == 2 and labels.rank == 1)
+    count = b.shape_of(logs)[1]
+    labels = b.check_index(labels, count, "'NLLLoss' op label", ignored=ignore_index)
     column = b.insert_axis(labels, 1)
     counts = b.compare("ne", column, ignore_index)
-    is_label = b.pointwise("logical_and", is_position(b, logs, 1, column), counts)
-    return b.select(is_label, weights, 0)
+    classes = b.select(counts, column, 0)
+    picked = b.op("gather", [weights, classes], classes.shape, axis=0)
+    return counts, classes, b.select(counts, picked, 0)
 
 
 @maps("NLLLoss")
@@ -47,11 +53,10 @@ def nll_loss(
     reduction: Item = "mean",
     ignore_index: int = -100,
 ) -> Tensors:
-    picked, kind = (
-        _label_weights(b, logs, labels, weights, ignore_index),
-        _reduction(reduction),
-    )
-    terms = b.select(b.compare("ne", picked, 0), b.mul(picked, logs), 0)
+    kind = _reduction(reduction)
+    counts, classes, picked = _samples(b, logs, labels, weights, ignore_index)
+    chosen = b.op("gather_elements", [logs, classes], classes.shape, axis=1)
+    terms = b.select(counts, b.mul(picked, chosen), 0)
     loss = b.pointwise("neg", b.reduce("sum", terms, [1] if kind == "none" else [0, 1]))
     total = b.reduce("sum", picked, [0, 1])
     return b.div(loss, total) if kind == "mean" else loss, total
@@ -68,10 +73,9 @@ def nll_loss_grad(
     reduction: Item = "mean",
     ignore_index: int = -100,
 ) -> Tensor:
-    picked, kind = (
-        _label_weights(b, logs, labels, weights, ignore_index),
-        _reduction(reduction),
-    )
+    kind = _reduction(reduction)
+    counts, classes, picked = _samples(b, logs, labels, weights, ignore_index)
     if kind != "sum":
         dloss = b.div(dloss, total) if kind == "mean" else b.insert_axis(dloss, 1)
-    return b.mul(picked, b.pointwise("neg", dloss))
+    slope = b.select(counts, b.mul(picked, b.pointwise("neg", dloss)), 0)
+    return b.select(is_position(b, logs, 1, classes), slope, 0)

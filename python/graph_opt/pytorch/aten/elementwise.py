@@ -61,6 +61,40 @@ maps(aten.mul, prims.mul)(partial(_map_directly, name="mul"))
 maps(aten.div.Tensor, aten.div.Scalar, prims.div)(partial(_map_directly, name="div"))
 
 
+def _divide_integers(
+    b: Emitter, lhs: Operand, rhs: Operand, rounds_down: bool
+) -> tuple[Tensor, Tensor]:
+    """The quotient and the remainder."""
+    if b.result.element in FLOATS:
+        raise UnsupportedError("it is mapped only for integers")
+    x, y = _promote(b, lhs, rhs)
+    quotient = b.div(x, y)
+    rest = b.sub(x, b.mul(quotient, y))
+    if not rounds_down:
+        return quotient, rest
+    signs_differ = b.compare("ne", b.compare("lt", rest, 0), b.compare("lt", y, 0))
+    is_above = b.pointwise("logical_and", signs_differ, b.compare("ne", rest, 0))
+    excess = b.cast(is_above, x.element)
+    return b.sub(quotient, excess), b.add(rest, b.mul(excess, y))
+
+
+@maps(aten.floor_divide, aten.div.Tensor_mode, aten.div.Scalar_mode)
+def quotient(
+    b: Emitter, lhs: Operand, rhs: Operand, rounding_mode: str | None = "floor"
+) -> Tensor:
+    return _divide_integers(b, lhs, rhs, rounding_mode == "floor")[0]
+
+
+@maps(aten.remainder)
+def remainder(b: Emitter, lhs: Operand, rhs: Operand) -> Tensor:
+    return _divide_integers(b, lhs, rhs, rounds_down=True)[1]
+
+
+@maps(aten.fmod)
+def fmod(b: Emitter, lhs: Operand, rhs: Operand) -> Tensor:
+    return _divide_integers(b, lhs, rhs, rounds_down=False)[1]
+
+
 def _add_under_views(b: Emitter, lhs: Tensor, rhs: Tensor) -> Tensor:
     """Adds before a reshape or transpose that both operands share.
 

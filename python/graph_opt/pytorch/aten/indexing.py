@@ -1,36 +1,39 @@
-"""Lookups by a tensor of indices, as comparisons with every position.
+"""Lookups and updates along one dimension, whose indices cannot be negative."""
 
-The dialect's gather takes whole slices, so the work here grows with the indexed
-dimension. An index out of range reads NaN, since a compiled step cannot raise.
-"""
+from typing import Any
 
-import math
-
-from graph_opt.ir.builder import Operand
+from graph_opt.ir.builder import FAR, Operand
 from graph_opt.ir.sizes import span
-from graph_opt.ir.values import FLOATS, Tensor
+from graph_opt.ir.values import Number, Tensor, widened
 from graph_opt.pytorch.aten.registry import Emitter, aten, axis_of, maps
-from graph_opt.pytorch.tensors import UnsupportedError
 
 
 def insert_axis(b: Emitter, x: Tensor, axis: int) -> Tensor:
     return b.reshape(x, (*x.shape[:axis], 1, *x.shape[axis:]))
 
 
-def one_hot(b: Emitter, indices: Tensor, axis: int, count: int) -> Tensor:
-    """A mask with a new axis of `count` positions, true at each index."""
-    positions = b.iota((count,) + (1,) * (indices.rank - axis), 0)
-    return b.compare("eq", positions, insert_axis(b, indices, axis))
+def subject(b: Emitter, noun: str = "index") -> str:
+    """What an error calls an index of the op being mapped."""
+    op: Any = b.node.target
+    return f"'{op.overloadpacket}' op {noun}"
 
 
-def nan_out_of_range(b: Emitter, values: Tensor, indices: Tensor, count: int) -> Tensor:
-    if values.element not in FLOATS:
-        raise UnsupportedError("only floats can be looked up by index")
-    indices = b.cast(indices, "i64")
-    is_valid = b.pointwise(
-        "logical_and", b.compare("ge", indices, 0), b.compare("lt", indices, count)
-    )
-    return b.select(is_valid, values, math.nan)
+def summable(b: Emitter, x: Tensor) -> Tensor:
+    """In a type whose sums are rounded only at the end."""
+    return b.cast(x, "i64" if x.element == "i1" else widened(x.element))
+
+
+def _at_least_1d(b: Emitter, x: Tensor) -> Tensor:
+    return b.reshape(x, x.shape or (1,))
+
+
+def _checked(
+    b: Emitter, x: Tensor, dim: int, indices: Tensor
+) -> tuple[Tensor, int, Tensor]:
+    """PyTorch takes a scalar for a list of one element."""
+    x, indices = _at_least_1d(b, x), _at_least_1d(b, indices)
+    axis = axis_of(x, dim)
+    return x, axis, b.check_index(indices, x.shape[axis], subject(b))
 
 
 def _crop_like(
@@ -42,53 +45,73 @@ def _crop_like(
     return x
 
 
-@maps(aten.gather)
+@maps(aten.one_hot.default)
+def one_hot(b: Emitter, classes: Tensor, count: int) -> Tensor:
+    classes = b.check_index(classes, count, subject(b, "class"))
+    return b.compare("eq", insert_axis(b, classes, classes.rank), b.iota((count,), 0))
+
+
+@maps(aten.gather.default)
 def gather(
     b: Emitter, x: Tensor, dim: int, indices: Tensor, sparse_grad: bool
 ) -> Tensor:
-    if not (x.rank and indices.rank):
-        raise UnsupportedError("scalars cannot be indexed")
-    axis, count = axis_of(x, dim), x.shape[dim]
-    choices = insert_axis(b, _crop_like(b, x, indices, axis), axis + 1)
-    picked = b.reduce(
-        "sum", b.select(one_hot(b, indices, axis, count), choices, 0), [axis]
-    )
-    return nan_out_of_range(b, picked, indices, count)
-
-
-def _spread(
-    b: Emitter, x: Tensor, dim: int, indices: Tensor, source: Operand
-) -> Tensor:
-    """Sums `source` into zeros of the shape of `x`."""
-    if not (x.rank and indices.rank):
-        raise UnsupportedError("scalars cannot be indexed")
-    axis = axis_of(x, dim)
-    if isinstance(source, Tensor):
-        source = b.cast(source, "i64") if source.element == "i1" else source
-        source = insert_axis(b, _crop_like(b, source, indices), axis)
-    else:
-        source = b.constant(source, "i64")
-    mask = one_hot(b, indices, axis, x.shape[axis])
-    sums = b.reduce("sum", b.select(mask, source, 0), [axis + 1])
-    missing = [want - have for want, have in zip(x.shape, sums.shape, strict=True)]
-    return b.pad(sums, [0] * x.rank, missing)
-
-
-@maps(aten.scatter_add)
-def scatter_add(
-    b: Emitter, x: Tensor, dim: int, indices: Tensor, source: Tensor
-) -> Tensor:
-    sums = _spread(b, x, dim, indices, source)
-    return b.add(b.cast(x, sums.element), sums)
+    if 0 in indices.shape:  # PyTorch then asks nothing of their shape.
+        return b.constant(0, x.element, b.result.shape)
+    x, axis, indices = _checked(b, x, dim, indices)
+    operands = [_crop_like(b, x, indices, axis), indices]
+    picked = b.op("gather_elements", operands, indices.shape, axis=axis)
+    return b.reshape(picked, b.result.shape)
 
 
 @maps(aten.scatter.src, aten.scatter.value)
 def scatter(
-    b: Emitter, x: Tensor, dim: int, indices: Tensor, source: Operand
+    b: Emitter, x: Tensor, dim: int, indices: Tensor, source: Operand, add: bool = False
 ) -> Tensor:
-    is_written = b.cast(_spread(b, x, dim, indices, 1), "i1")
-    if not isinstance(source, Tensor):
-        return b.select(is_written, source, x)
-    if indices.shape[dim] > 1:
-        raise UnsupportedError("several values could be written to one position")
-    return b.select(is_written, _spread(b, x, dim, indices, source), x)
+    if 0 in indices.shape:
+        return x
+    x, axis, indices = _checked(b, x, dim, indices)
+    if isinstance(source, Tensor):
+        updates = _crop_like(b, _at_least_1d(b, b.cast(source, x.element)), indices)
+    else:
+        updates = b.constant(source, x.element, indices.shape)
+    # Where x reaches further than the indices, the updates go nowhere.
+    low, high = (
+        [0] * x.rank,
+        [
+            0 if each == axis else x.shape[each] - indices.shape[each]
+            for each in range(x.rank)
+        ],
+    )
+    operands = [x, b.pad(indices, low, high, FAR), b.pad(updates, low, high)]
+    written = b.op("scatter_elements", operands, x.shape, axis=axis, add=add)
+    return b.reshape(written, b.result.shape)
+
+
+@maps(aten.scatter_add.default)
+def scatter_add(
+    b: Emitter, x: Tensor, dim: int, indices: Tensor, source: Tensor
+) -> Tensor:
+    return scatter(b, summable(b, x), dim, indices, source, add=True)
+
+
+def _slices(x: Tensor, axis: int, indices: Tensor) -> tuple[int, ...]:
+    return (*x.shape[:axis], *indices.shape, *x.shape[axis + 1 :])
+
+
+@maps(aten.index_select.default)
+def index_select(b: Emitter, x: Tensor, dim: int, indices: Tensor) -> Tensor:
+    x, axis, indices = _checked(b, x, dim, indices)
+    picked = b.op("gather", [x, indices], _slices(x, axis, indices), axis=axis)
+    return b.reshape(picked, b.result.shape)
+
+
+@maps(aten.index_add.default)
+def index_add(
+    b: Emitter, x: Tensor, dim: int, indices: Tensor, source: Tensor, alpha: Number
+) -> Tensor:
+    x, axis, indices = _checked(b, summable(b, x), dim, indices)
+    updates = b.reshape(b.cast(source, x.element), _slices(x, axis, indices))
+    if alpha != 1:
+        updates = b.mul(updates, alpha)
+    sums = b.op("scatter_add", [x, indices, updates], x.shape, axis=axis)
+    return b.reshape(sums, b.result.shape)

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from graph_opt.ir.builder import Clause
-from graph_opt.ir.sizes import is_dynamic
 from graph_opt.ir.values import Tensor, TensorType, widened
-from graph_opt.pytorch.aten.indexing import insert_axis, nan_out_of_range, one_hot
+from graph_opt.pytorch.aten.indexing import insert_axis, subject
 from graph_opt.pytorch.aten.registry import Emitter, aten, axis_of, maps
 
 _NO_REDUCTION, _MEAN = 0, 1
@@ -36,28 +35,26 @@ def _labels(b: Emitter, x: Tensor, target: Tensor) -> Tensor:
     return b.reshape(b.cast(target, "i64"), x.shape[:axis] + x.shape[axis + 1 :])
 
 
-def _sample_weights(
+@dataclass(frozen=True)
+class _Samples:
+    is_ignored: Tensor
+    # These two are 0 for an ignored sample.
+    classes: Tensor
+    weights: Tensor
+
+
+def _samples(
     b: Emitter, x: Tensor, labels: Tensor, class_weights: Tensor | None, ignored: int
-) -> Tensor:
-    """0 for the ignored label, and NaN for any other that is not a class."""
-    classes, element = x.shape[_class_axis(x)], widened(x.element)
-    if class_weights is None:
-        weights = b.constant(1, element)
-    else:
-        mask = one_hot(b, labels, labels.rank, classes)
-        weights = b.reduce(
-            "sum", b.select(mask, b.cast(class_weights, element), 0), [labels.rank]
-        )
-    weights = nan_out_of_range(b, weights, labels, classes)
-    return b.select(b.compare("eq", labels, ignored), 0, weights)
-
-
-def _counted(b: Emitter, x: Tensor, labels: Tensor, ignored: int) -> Tensor:
-    """Marks each sample's class, unless the sample is ignored."""
-    axis = _class_axis(x)
-    if ignored >= 0 and (is_dynamic(x.shape[axis]) or ignored < x.shape[axis]):
-        labels = b.select(b.compare("eq", labels, ignored), -1, labels)
-    return one_hot(b, labels, axis, x.shape[axis])
+) -> _Samples:
+    count, element = x.shape[_class_axis(x)], widened(x.element)
+    labels = b.check_index(labels, count, subject(b, "label"), ignored=ignored)
+    is_ignored = b.compare("eq", labels, ignored)
+    classes = b.select(is_ignored, 0, labels)
+    weights = b.constant(1, element)
+    if class_weights is not None:
+        weights = b.op("gather", [class_weights, classes], classes.shape, axis=0)
+    weights = b.select(is_ignored, 0, b.cast(weights, element))
+    return _Samples(is_ignored, classes, weights)
 
 
 @maps(aten.nll_loss_forward, aten.nll_loss2d_forward)
@@ -70,10 +67,8 @@ def nll_loss(
     ignored: int,
 ) -> list[Tensor]:
     labels = _labels(b, x, target)
-    weights = _sample_weights(b, x, labels, class_weights, ignored)
-    chosen = b.select(_counted(b, x, labels, ignored), b.widen(x), 0)
-    loss = b.mul(b.pointwise("neg", b.reduce("sum", chosen, [_class_axis(x)])), weights)
-    total_weight = b.reduce("sum", weights, range(labels.rank))
+    samples, axis = _samples(b, x, labels, class_weights, ignored), _class_axis(x)
+    total_weight = b.reduce("sum", samples.weights, range(labels.rank))
     softmax = x.made_by("log_softmax")
     if softmax and class_weights is None and " axis 1 " in softmax.syntax:
         shape = labels.shape if reduction == _NO_REDUCTION else ()
@@ -84,6 +79,10 @@ def nll_loss(
             **_clauses(reduction, ignored),
         )
         return [loss, total_weight]
+    places = insert_axis(b, samples.classes, axis)
+    chosen = b.op("gather_elements", [x, places], places.shape, axis=axis)
+    loss = b.pointwise("neg", b.widen(b.reshape(chosen, labels.shape)))
+    loss = b.select(samples.is_ignored, 0, b.mul(loss, samples.weights))
     if reduction != _NO_REDUCTION:
         loss = b.reduce("sum", loss, range(labels.rank))
     return [b.div(loss, total_weight) if reduction == _MEAN else loss, total_weight]
@@ -101,13 +100,16 @@ def nll_loss_backward(
     _total_weight: Tensor,
 ) -> Tensor:
     labels = _labels(b, x, target)
-    weights = _sample_weights(b, x, labels, class_weights, ignored)
+    samples, axis = _samples(b, x, labels, class_weights, ignored), _class_axis(x)
     slope = b.pointwise("neg", b.widen(dy))
     if reduction == _MEAN:
         # Summed again, because the forward result may have overflowed f16.
-        slope = b.div(slope, b.reduce("sum", weights, range(labels.rank)))
-    slope = insert_axis(b, b.mul(slope, weights), _class_axis(x))
-    dx = b.cast(b.select(_counted(b, x, labels, ignored), slope, 0), x.element)
+        slope = b.div(slope, b.reduce("sum", samples.weights, range(labels.rank)))
+    slope = b.select(samples.is_ignored, 0, b.mul(slope, samples.weights))
+    # Each element is written once either way, and this fuses with its reader.
+    positions = b.iota((x.shape[axis],) + (1,) * (labels.rank - axis), 0)
+    is_class = b.compare("eq", positions, insert_axis(b, samples.classes, axis))
+    dx = b.cast(b.select(is_class, insert_axis(b, slope, axis), 0), x.element)
     if class_weights is None and x.rank > 1:
         b.notes[dx] = _LossGradient(dy, labels, _clauses(reduction, ignored))
     return dx

@@ -3,10 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from graph_opt.ir.sizes import is_dynamic, larger
+from graph_opt.ir.sizes import larger
 from graph_opt.ir.values import Number, Tensor, widened
 from graph_opt.pytorch.aten.registry import Emitter, aten, axis_of, maps, prims
-from graph_opt.pytorch.tensors import UnsupportedError
 
 Dims = Sequence[int] | int | None
 
@@ -29,20 +28,11 @@ def sum_(b: Emitter, x: Tensor, dims: Dims = None, keep: bool = False) -> Tensor
 
 @maps(aten.cumsum.default)
 def cumsum(b: Emitter, x: Tensor, dim: int) -> Tensor:
-    """Each round doubles how far back a sum reaches.
-
-    PyTorch's decomposition, which is left for dynamic sizes, takes square time.
-    """
-    if x.rank == 0 or is_dynamic(size := x.shape[dim]):
-        raise UnsupportedError("its dimension must have a static size")
-    axis = axis_of(x, dim)
-    sums, reach = b.widen(b.cast(x, b.result.element)), 1
-    while reach < size:
-        earlier = b.slice(sums, axis, range(size - reach))
-        low = [reach * (each == axis) for each in range(x.rank)]
-        sums = b.add(sums, b.pad(earlier, low, [0] * x.rank))
-        reach *= 2
-    return sums
+    x = b.cast(x, b.result.element)
+    if x.rank == 0:
+        return x
+    terms = b.cast(x, "i64") if x.element == "i1" else x
+    return b.op("cumsum", [terms], x.shape, axis=axis_of(x, dim))
 
 
 @maps(aten.mean.default, aten.mean.dim)

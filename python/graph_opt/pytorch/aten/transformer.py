@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from graph_opt.ir.builder import Clause
 from graph_opt.ir.values import FLOATS, Shape, Tensor, TensorType, widened
+from graph_opt.pytorch.aten.indexing import subject
 from graph_opt.pytorch.aten.losses import cross_entropy_backward
 from graph_opt.pytorch.aten.normalization import unrounded
 from graph_opt.pytorch.aten.registry import Emitter, aten, axis_of, maps
@@ -13,7 +14,8 @@ from graph_opt.pytorch.tensors import UnsupportedError
 @maps(aten.embedding)
 def embedding(b: Emitter, table: Tensor, indices: Tensor, *_: object) -> Tensor:
     if table.element not in FLOATS:
-        raise UnsupportedError("only floats can be looked up by index")
+        rows = b.check_index(indices, table.shape[0], subject(b))
+        return b.op("gather", [table, rows], b.result.shape, axis=0)
     return b.op("embedding", [table, indices], b.result.shape)
 
 

@@ -18,6 +18,7 @@ from graph_opt.pytorch.backend.calling import Argument, Convention, Output
 from graph_opt.pytorch.backend.effects import unwrap_effects
 from graph_opt.pytorch.backend.fallback import FallbackTranslator, ResultNeededError
 from graph_opt.pytorch.backend.obstacles import find_device
+from graph_opt.pytorch.one_hot import restore_one_hot
 from graph_opt.pytorch.symbols import plain
 from graph_opt.pytorch.translator import LOCATION, is_random
 from graph_opt.report import Fallback
@@ -141,6 +142,7 @@ def lower(
 ) -> Lowered:
     """Changes `graph`. The module fits the strides of `actuals`, or copies them."""
     unwrap_effects(graph.graph)
+    restore_one_hot(graph.graph)
     forced = {}
     for node in graph.graph.nodes:
         node.meta[LOCATION] = locate(node, role)
