@@ -117,7 +117,7 @@ def test_an_integer_division_by_zero(target, element):
     )
     # Long enough for several threads, which all find zeros.
     a, b = (np.full(100_000, n, element.replace("i", "int")) for n in (-7, 2))
-    with pytest.raises(graph_opt.Error, match="'graph.div' op divides -7 by zero"):
+    with pytest.raises(graph_opt.Error, match=r"'graph.div' op divides -7 by zero"):
         run(a, np.where(np.arange(b.size) % 999, b, 0))
     assert (run(a, b)[0] == -3).all()
 

@@ -90,7 +90,7 @@ def test_the_error_names_the_layer_in_any_micro_batch():
     words, labels = torch.tensor([0, 9, 3, 3]), torch.tensor([0, 4, -100, 1])
     module = graph_opt.from_torch(model, (words,), labels, micro_batches=2)
     run = graph_opt.compile(module)
-    with pytest.raises(graph_opt.Error, match="0: 'graph.embedding' op index 10 is"):
+    with pytest.raises(graph_opt.Error, match=r"0: 'graph.embedding' op index 10 is"):
         run(*model.parameters(), words + 1, labels)
     with pytest.raises(graph_opt.Error, match=r"loss: '\S+' op label 7 is"):
         run(*model.parameters(), words, torch.tensor([0, 4, 1, 7]))

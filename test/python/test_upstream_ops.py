@@ -85,7 +85,7 @@ def test_a_division_in_a_kernel_does_not_trap(target):
         target,
     )
     a = np.array([7, -(2**63), 7])
-    with pytest.raises(graph_opt.Error, match="'arith.divsi' op divides by zero"):
+    with pytest.raises(graph_opt.Error, match=r"'arith.divsi' op divides by zero"):
         run(a, np.array([-2, -1, 0]))
     q, r = run(a, np.array([-2, -1, -1]))
     assert (q.tolist(), r.tolist()) == ([-3, -(2**63), -7], [1, 0, 0])
