@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -80,7 +81,13 @@ def from_mindir(
     With `micro_batches`, the graph must return a loss and its gradients, and is run
     on each part of a batch that many times its own. `devices` is the number of
     ranks that the graph's collectives are among, if the file does not tell it.
+
+    A RuntimeWarning lists the ops that stay opaque, and another any attributes
+    that the user set and that are not imported.
     """
     from graph_opt.mindspore.importer import import_file
 
-    return import_file(path, micro_batches, devices).module
+    imported = import_file(path, micro_batches, devices)
+    for warning in imported.warnings:
+        warnings.warn(warning, RuntimeWarning, stacklevel=2)
+    return imported.module

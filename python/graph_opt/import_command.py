@@ -117,6 +117,8 @@ def _import_mindir(options: argparse.Namespace) -> dict[str, bytes]:
     for path in imported.weight_files:
         if str(path) in _outputs(options):
             raise Error(f"{path} holds the model's weights, and would be overwritten")
+    for warning in imported.warnings:
+        print(f"graph-import: warning: {warning}", file=sys.stderr)
     files = {options.weights: serialize(imported.weights)} if options.weights else {}
     return {**files, options.output: imported.module.to_text(locations=True).encode()}
 

@@ -24,6 +24,11 @@ def set_value(attribute, value, in_tuple=False):
         attribute.type = Kind.TUPLE
         for element in value:
             set_value(attribute.values.add(), element, in_tuple=True)
+    elif isinstance(value, dict):
+        attribute.type = Kind.DICT
+        for key, element in value.items():
+            entry = attribute.values.add(name=key.encode())
+            set_value(entry.values.add(), element, in_tuple=True)
     elif isinstance(value, np.ndarray | np.generic):
         attribute.type = Kind.TENSORS
         tensor = describe(attribute.tensors.add(), value.dtype, value.shape)

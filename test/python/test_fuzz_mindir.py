@@ -253,9 +253,7 @@ def one_constant_in_many_functions(file):
 
 def one_location_on_many_ops(file):
     root = file.root
-    shapes = [1024, 1, 1], [1, 1, 1], [1, 1, 1], [8]
-    inputs = (root.input(f"x{n}", shape) for n, shape in enumerate(shapes))
-    y = root.op("LSTM", *inputs, has_bias=False)
+    y = root.op("Stack", root.op("MakeTuple", *[root.input("x", [2])] * 8192))
     file.message.graph.node[-1].domain = b"a" * 2**20
     return y
 

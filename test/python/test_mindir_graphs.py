@@ -140,7 +140,9 @@ def test_a_partitioned_graph_drops_its_strategies(file, load):
     root = file.root
     y = root.op("ReLU", root.input("x", [4]), **V, in_strategy=((2,),))
     assert "graph.strategy = [[2]]" in str(load(y))
-    assert "graph.strategy" not in str(load(root.op("AllReduce", y, **V, **PAIRS)))
+    with pytest.warns(RuntimeWarning, match=r"one rank's.*\n  in_strategy \(1\)"):
+        module = load(root.op("AllReduce", y, **V, **PAIRS))
+    assert "graph.strategy" not in str(module)
 
 
 def test_a_strategy_reaches_an_op_that_the_importer_builds(file, load):

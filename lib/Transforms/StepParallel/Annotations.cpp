@@ -79,7 +79,9 @@ LogicalResult AnnotationReader::checkMesh(Operation *op) {
       return error() << "has " << own << " chunks, but another has " << chunks;
     chunks = own;
   }
-  if (multiply(sizes) != devices)
+  // Beside a strategy, the ranks that are left over repeat here as well.
+  if (op->hasAttr(marks::strategy) ? devices % multiply(sizes) != 0
+                                   : multiply(sizes) != devices)
     return error() << "has " << multiply(sizes) << " devices, but there are "
                    << devices;
   return success();
@@ -111,6 +113,7 @@ LogicalResult AnnotationReader::readLayout(Operation *op, Type type,
   auto [names, sizes] = unzipMesh(mesh);
   if (!names.empty() && names.back() == interleavedAxis)
     sizes.back() = 1;
+  sizes.push_back(std::max<int64_t>(devices / multiply(sizes), 1));
   MeshAxes all = getMeshAxes(sizes);
   llvm::StringMap<size_t> users;
   for (auto [dim, entry] : llvm::enumerate(dims)) {

@@ -96,6 +96,9 @@ def read_value(attribute: Any, files: ExternalFiles) -> Any:
         return _follow_pattern(pattern, iter(_scalars(attribute)))
     if kind in (Kind.TUPLE, Kind.LIST):
         return tuple(read_value(element, files) for element in attribute.values)
+    if kind == Kind.DICT and all(len(each.values) == 1 for each in attribute.values):
+        entries = attribute.values
+        return {text(each.name): read_value(each.values[0], files) for each in entries}
     if attribute.HasField("functor"):
         values = (read_value(element, files) for element in attribute.functor.values)
         return Functor(text(attribute.functor.name), tuple(values))

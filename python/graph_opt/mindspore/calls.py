@@ -19,11 +19,12 @@ from graph_opt.mindspore.items import (
     form_of,
     join,
     leaves_of,
+    walk,
 )
 from graph_opt.mindspore.model import Graph, Token, short_name
 from graph_opt.mindspore.passing import coerce, conform, settle
 from graph_opt.mindspore.scopes import Scopes
-from graph_opt.mindspore.state import Cell
+from graph_opt.mindspore.state import STALE_VIEW, Cell, Ref
 from graph_opt.mindspore.tasks import NeverReturns, Task
 
 # Deeper branches become functions, which keeps the text's nesting low.
@@ -100,9 +101,10 @@ class Calls:
         passed, form = yield self._pass(graph, arguments)
         name, outcome = yield self._specialize(graph, form)
         cells = list(passed.cells)
-        result, leaves = self._receive(
-            outcome.result, [cells[slot] for slot in outcome.written]
-        )
+        written = [cells[slot] for slot in outcome.written]
+        if not {cell.base for cell in cells}.isdisjoint(written):
+            raise Error(STALE_VIEW)
+        result, leaves = self._receive(outcome.result, written)
         op = self._b.call(name, passed.leaves, leaves)
         op.has_effects = outcome.has_effects
         # Inlining would unroll loops, and double what follows each branch.
@@ -161,7 +163,12 @@ class Calls:
         self._depth = depth
         with b.block() as ops:
             try:
-                result = conform(b, (yield settle((yield task), self.close)), declared)
+                given = yield task
+                # Outside, nothing would tie a view that is not loaded to its base.
+                refs = (x for x in walk(given) if isinstance(x, Ref))
+                if any(x.time is None and x.cell.base for x in refs):
+                    raise Error(STALE_VIEW)
+                result = conform(b, (yield settle(given, self.close)), declared)
                 path = _Path(ops, result, {})
             except NeverReturns:
                 path, self.has_dead_end = None, True

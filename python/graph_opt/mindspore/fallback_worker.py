@@ -90,7 +90,12 @@ def _answer(
     forms = attributes.pop("operand_forms", ["tensor"] * len(packed))
     weights: list[Any] = []
     operands = [_operand(form, arrays, weights) for form in forms]
+    if name == "LSTMGrad":
+        # The file gives the kernel's workspace a size of 1, so it is filled again.
+        operands[-1] = _call(_find_class("LSTM"), attributes, operands[:4])[3]
     returned = _call(_find_class(name), attributes, operands)
+    if name == "LSTM":
+        returned = *returned[:3], 0.0, 0.0
     own = count - len(weights)
     # In a graph, ops such as Print have a result that means nothing.
     results = _flatten([0] * own if returned is None else returned)[:own]

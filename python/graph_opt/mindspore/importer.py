@@ -15,6 +15,7 @@ from graph_opt.mindspore.external import ExternalFiles
 from graph_opt.mindspore.loops import bound_recursion
 from graph_opt.mindspore.micro_batches import accumulate
 from graph_opt.mindspore.model import Model, Stored, short_name
+from graph_opt.mindspore.omissions import list_opaque_ops, list_unheeded_attributes
 from graph_opt.mindspore.prims import find_leftovers, prim_names
 from graph_opt.mindspore.reader import read_model
 from graph_opt.mindspore.translator import translate
@@ -29,6 +30,7 @@ class Imported:
     weights: list[Stored]
     # The files that hold the weights, if the graph's does not.
     weight_files: set[Path]
+    warnings: list[str]
 
 
 def _build(
@@ -85,4 +87,6 @@ def import_file(
     weights = list(model.weights.values())
     module.weights = list(map(_exposed, weights))
     module.weight_names = list(map(short_name, model.weights))
-    return Imported(module, weights, files.paths)
+    warnings = list_opaque_ops(module) if "graph.prim" in text else []
+    warnings += list_unheeded_attributes(model)
+    return Imported(module, weights, files.paths, [f"{file}: {x}" for x in warnings])

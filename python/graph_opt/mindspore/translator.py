@@ -16,19 +16,27 @@ from graph_opt.mindspore.items import (
     Unflattener,
     leaves_of,
 )
-from graph_opt.mindspore.model import Graph, Model, Node, Stored, Token, short_name
-from graph_opt.mindspore.ops.collectives import listed_ranks
+from graph_opt.mindspore.model import (
+    Graph,
+    Model,
+    Node,
+    Stored,
+    Token,
+    Unreadable,
+    short_name,
+)
+from graph_opt.mindspore.ops.collectives import COLLECTIVES, listed_ranks
 from graph_opt.mindspore.ops.registry import apply_rule
 from graph_opt.mindspore.passing import conform, settle
 from graph_opt.mindspore.prims import Prims
+from graph_opt.mindspore.schema import Kind
 from graph_opt.mindspore.scopes import Budget, Scopes
 from graph_opt.mindspore.state import Cell, Ref, State
-from graph_opt.mindspore.strategies import Strategies
+from graph_opt.mindspore.strategies import Sharding
 from graph_opt.mindspore.structure import Structure
 from graph_opt.mindspore.tasks import NeverReturns, Task, run
 
 _MAX_ATTEMPTS = 32
-_COLLECTIVES = {"AllReduce", "AllGather", "ReduceScatter", "AlltoAll", "Broadcast"}
 
 
 @dataclass
@@ -54,13 +62,17 @@ class _Attempt:
         self._functions, self._b, self._prims = functions, b, prims
         self.calls = Calls(b, scopes, functions, self._body)
         self._structure = Structure(b, self.calls, budget)
-        self._strategies = Strategies()
+        # A program that communicates has been partitioned already.
+        self._is_partitioned = not COLLECTIVES.isdisjoint(b.primitives)
+        self._has_views = any(name.endswith("View") for name in b.primitives)
         self._constants: dict[str, Item] = {}
         self.location = ""
 
     def _constant(self, value: Any) -> Item:
         if isinstance(value, tuple):
             return tuple(map(self._constant, value))
+        if isinstance(value, dict):
+            return Unreadable(Kind.DICT)
         if isinstance(value, Stored):
             return self._b.stored(value)
         return State(0) if value is Token.STATE else value
@@ -108,22 +120,31 @@ class _Attempt:
                 if any(isinstance(x, Closure | Choice) for x in operands):
                     operands = yield settle(operands, self.calls.close, True)
                 result = self._kernel(node, operands)
-            if node.is_mutable and isinstance(result, Tensor):
-                if node.primitive.endswith("View"):
-                    raise Error("writing through a view is not supported")
-                result = b.store.create(result)
+            if node.primitive.endswith("View") and operands:
+                result = self._views(result, operands[0])
+            elif node.is_mutable and isinstance(result, Tensor):
+                # What a graph returns may be a view too.
+                may_be_view = bool(node.callee) and self._has_views
+                result = b.store.create(result, may_be_view)
             scope[node.name] = result
         return self._look_up(graph.output, scope)
 
     def _kernel(self, node: Node, operands: Sequence[Item]) -> Item:
-        b, start = self._b, len(self._b.ops)
+        b = self._b
         data = [operand for operand in operands if not isinstance(operand, State)]
+        sharding = None if self._is_partitioned else Sharding(b, node, data)
         try:
             result = apply_rule(b, node.primitive, data, node.attributes)
         except Unfit:
             result = self._prims.emit(node, data, len(data) < len(operands))
-        self._strategies.note(node, data, b.ops[start:])
-        return result
+        return sharding.apply(result) if sharding else result
+
+    def _views(self, result: Item, of: Item) -> Item:
+        if isinstance(result, tuple):
+            return tuple(self._views(element, of) for element in result)
+        if not isinstance(result, Tensor):
+            return result
+        return self._b.store.create_view(result, of if isinstance(of, Ref) else None)
 
     def main(self) -> Task[Program]:
         b, model = self._b, self._model
@@ -146,9 +167,6 @@ class _Attempt:
         updated = [n for n, cell in enumerate(cells.values()) if len(cell.history) > 1]
         weights = [cell.current for cell in cells.values()]
         results += (weights[n] for n in updated)
-        # A program that communicates has been partitioned already.
-        if _COLLECTIVES.isdisjoint(b.primitives):
-            self._strategies.apply()
         batch = [
             x for x in entry.leaves[len(cells) :] if isinstance(x, Tensor) and x.rank
         ]
@@ -164,7 +182,7 @@ def translate(
     assumptions = Assumptions()
     nodes = [node for graph in model.graphs.values() for node in graph.nodes]
     primitives = {node.primitive for node in nodes}
-    groups = (listed_ranks(n.attributes) for n in nodes if n.primitive in _COLLECTIVES)
+    groups = (listed_ranks(n.attributes) for n in nodes if n.primitive in COLLECTIVES)
     devices = devices or 1 + max((max(ranks) for ranks in groups if ranks), default=-1)
     for _ in range(_MAX_ATTEMPTS):
         b = Emitter(devices, primitives, budget)

@@ -4,14 +4,18 @@ The others are emitted as prims, which --expand-composites knows by name.
 """
 
 from graph_opt.mindspore.ops import (  # noqa: F401
+    activations,
     arithmetic,
     collectives,
+    elementwise_losses,
     indexing,
     losses,
     normalization,
     padded_pools,
+    parts,
     random,
     recurrent,
+    resampling,
     shapes,
     sizes,
     slices,

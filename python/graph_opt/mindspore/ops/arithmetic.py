@@ -1,5 +1,6 @@
 """Pointwise ops, reductions and products."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -7,7 +8,7 @@ from graph_opt.ir.builder import Operand
 from graph_opt.ir.values import FLOATS, Tensor, TensorType
 from graph_opt.mindspore.emitter import Emitter, Unfit, require
 from graph_opt.mindspore.items import Item
-from graph_opt.mindspore.ops.registry import Ints, as_tensor, element_of, maps
+from graph_opt.mindspore.ops.registry import Ints, Tensors, as_tensor, element_of, maps
 from graph_opt.mindspore.state import Ref
 
 _PROMOTION = "i1", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64"
@@ -59,8 +60,14 @@ def _hard_sigmoid(b: Emitter, x: Tensor) -> Tensor:
 
 
 def _hard_swish_grad(b: Emitter, dy: Tensor, x: Tensor) -> Tensor:
-    inner = b.select(b.compare("gt", x, -3), b.mul(dy, b.add(b.div(x, 3), 0.5)), 0)
-    return b.select(b.compare("lt", x, 3), inner, dy)
+    """Both corners take the parabola's slope, unlike in PyTorch."""
+    inner = b.select(b.compare("gt", x, 3), dy, b.mul(dy, b.add(b.div(x, 3), 0.5)))
+    return b.select(b.compare("lt", x, -3), 0, inner)
+
+
+def _relu6_grad(b: Emitter, dy: Tensor, x: Tensor) -> Tensor:
+    """The gradient passes at 6, unlike in PyTorch."""
+    return b.select(b.compare("gt", x, 0), b.select(b.compare("le", x, 6), dy, 0), 0)
 
 
 _NUMBERS: dict[str, Callable[..., Tensor]] = {
@@ -87,8 +94,11 @@ _REALS: dict[str, Callable[..., Tensor]] = {
     "ReciprocalGrad InvGrad": lambda b, y, dy: _negate(b, b.mul(dy, b.mul(y, y))),
     "RsqrtGrad": lambda b, y, dy: b.mul(b.mul(dy, -0.5), b.mul(y, b.mul(y, y))),
     "Ceil": lambda b, x: _negate(b, b.pointwise("floor", _negate(b, x))),
+    "Trunc": lambda b, x: b.mul(
+        _sign(b, x), b.pointwise("floor", b.pointwise("abs", x))
+    ),
     "InplaceReLU": lambda b, x: b.pointwise("relu", x),
-    "ReLU6Grad": lambda b, dy, x: b.select(_between(b, x, 0, 6), dy, 0),
+    "ReLU6Grad": _relu6_grad,
     "HSigmoid": _hard_sigmoid,
     "HSigmoidGrad": lambda b, dy, x: b.select(_between(b, x, -3, 3), b.div(dy, 6), 0),
     "HSwish": lambda b, x: b.mul(x, _hard_sigmoid(b, x)),
@@ -127,10 +137,31 @@ for _name in "Equal", "NotEqual", "Less", "LessEqual", "Greater", "GreaterEqual"
     _promoting(_name, f"{_name}Scalar")
 
 
-@maps("Elu")
-def elu(b: Emitter, x: Tensor, alpha: float = 1.0) -> Tensor:
-    require(alpha == 1 and x.element in FLOATS)
-    return b.select(b.compare("gt", x, 0), x, b.pointwise("expm1", x))
+@maps("IsNan")
+def is_nan(b: Emitter, x: Tensor) -> Tensor:
+    return b.compare("ne", x, x)
+
+
+def _against_infinity(name: str, predicate: str) -> None:
+    def rule(b: Emitter, x: Tensor) -> Tensor:
+        require(x.element in FLOATS)
+        return b.compare(predicate, b.pointwise("abs", x), math.inf)
+
+    maps(name)(rule)
+
+
+_against_infinity("IsInf", "eq")
+_against_infinity("IsFinite", "lt")
+
+
+@maps("Round")
+def round_to_even(b: Emitter, x: Tensor, decimals: int = 0) -> Tensor:
+    require(decimals == 0 and x.element in FLOATS)
+    low = b.pointwise("floor", x)
+    rest = b.sub(x, low)
+    is_odd = b.compare("ne", b.mul(b.pointwise("floor", b.mul(low, 0.5)), 2), low)
+    is_up = b.select(b.compare("eq", rest, 0.5), is_odd, b.compare("gt", rest, 0.5))
+    return b.select(is_up, b.add(low, 1), low)
 
 
 @maps("ClampScalar", "ClampTensor", "ClipByValue")
@@ -145,6 +176,11 @@ def clamp(b: Emitter, x: Tensor, low: Item, high: Item) -> Tensor:
 @maps("MaskedFill", "MaskedFillScalar")
 def masked_fill(b: Emitter, x: Tensor, mask: Tensor, value: Item) -> Tensor:
     return b.select(mask, b.cast(b.tensor(value, x.element), x.element), x)
+
+
+@maps("InplaceMaskedFillScalar", "InplaceMaskedFillTensor")
+def masked_fill_in_place(b: Emitter, target: Ref, mask: Tensor, value: Item) -> Ref:
+    return b.write(target, masked_fill(b, target.cell.current, mask, value))
 
 
 @maps("SoftmaxBackward")
@@ -185,8 +221,25 @@ def reduce_min(b: Emitter, x: Tensor, axes: list[int], keep_dims: bool) -> Tenso
 
 maps("SumExt")(_reduction(lambda b, *rest: b.reduce("sum", *rest)))
 maps("MeanExt")(_reduction(lambda b, *rest: b.reduce("mean", *rest)))
-maps("ReduceAny")(_reduction(lambda b, *rest: b.reduce("max", *rest)))
-maps("ReduceMin", "ReduceAll")(_reduction(reduce_min))
+maps("ReduceAny", "Max")(_reduction(lambda b, *rest: b.reduce("max", *rest)))
+maps("ReduceMin", "ReduceAll", "Min")(_reduction(reduce_min))
+
+
+@maps("ReduceStd")
+def deviation_and_mean(
+    b: Emitter,
+    x: Tensor,
+    axis: Ints = (),
+    unbiased: bool = True,
+    keep_dims: bool = False,
+) -> Tensors:
+    require(x.element in FLOATS)
+    wide, axes, sizes = b.widen(x), axes_of(x, axis), b.shape_of(x)
+    centered = b.sub(wide, b.reduce("mean", wide, axes, True))
+    count = b.compute("sub", b.product([sizes[n] for n in axes]), int(unbiased))
+    variance = b.div(b.reduce("sum", b.mul(centered, centered), axes, keep_dims), count)
+    results = b.pointwise("sqrt", variance), b.reduce("mean", wide, axes, keep_dims)
+    return tuple(b.cast(each, x.element) for each in results)
 
 
 @maps("MatMulExt", "BatchMatMulExt")

@@ -9,6 +9,7 @@ from graph_opt.mindspore.emitter import Emitter, Unfit, mark, require
 from graph_opt.mindspore.items import Form, Item
 from graph_opt.mindspore.ops.registry import Ints, Tensors, maps
 
+COLLECTIVES = {"AllReduce", "AllGather", "ReduceScatter", "AlltoAll", "Broadcast"}
 _MAX_DEVICES = 2**14
 _FUSIBLE = "all_reduce", "all_gather", "reduce_scatter"
 _RANK_LISTS = "group_rank_ids", "group_ranks", "rank_list"

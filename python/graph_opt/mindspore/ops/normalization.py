@@ -1,11 +1,19 @@
-"""Batch normalization."""
+"""Normalization over batches, groups and layers."""
 
 from dataclasses import dataclass
 
-from graph_opt.ir.values import Tensor, TensorType
+from graph_opt.ir.values import Tensor, TensorType, widened
 from graph_opt.mindspore.emitter import Emitter, require
 from graph_opt.mindspore.items import Item
-from graph_opt.mindspore.ops.registry import Tensors, as_tensor, maps
+from graph_opt.mindspore.ops.arithmetic import axes_of
+from graph_opt.mindspore.ops.registry import (
+    Ints,
+    Sizes,
+    Tensors,
+    as_tensor,
+    element_of,
+    maps,
+)
 from graph_opt.mindspore.ops.windows import read_format
 from graph_opt.mindspore.state import Ref
 
@@ -111,3 +119,125 @@ def batch_norm_grad(
         dbias = b.reduce("sum", slope, others)
     element = scale.element
     return b.cast(dx, x.element), b.cast(dscale, element), b.cast(dbias, element)
+
+
+def _layer_norm(
+    b: Emitter, x: Tensor, gamma: Tensor, beta: Tensor, axis: int, epsilon: float
+) -> list[Tensor]:
+    kept = TensorType(x.shape[:axis] + (1,) * (x.rank - axis), widened(x.element))
+    return b.multi_result_op(
+        "layer_norm",
+        [x, gamma, beta],
+        [x.type, kept, kept],
+        begin_norm_axis=axis,
+        epsilon=epsilon,
+    )
+
+
+def _layer_norm_grad(
+    b: Emitter, dy: Tensor, x: Tensor, gamma: Tensor, saved: Tensors, axis: int
+) -> list[Tensor]:
+    kept = b.shape_of(x)[:axis] + (1,) * (x.rank - axis)
+    statistics = (b.arrange("reshape", _statistic(b, x, each), kept) for each in saved)
+    operands, types = [dy, x, gamma, *statistics], [x.type, gamma.type, gamma.type]
+    return b.multi_result_op("layer_norm_grad", operands, types, begin_norm_axis=axis)
+
+
+def _or_filled(b: Emitter, given: Item, number: int, x: Tensor, sizes: Sizes) -> Tensor:
+    return b.full(number, x.element, sizes) if given is None else as_tensor(b, given)
+
+
+@maps("LayerNormExt")
+def layer_norm(
+    b: Emitter, x: Tensor, shape: Sizes, weight: Item, bias: Item, eps: float = 1e-5
+) -> Tensors:
+    gamma, beta = _or_filled(b, weight, 1, x, shape), _or_filled(b, bias, 0, x, shape)
+    y, *saved = _layer_norm(b, x, gamma, beta, x.rank - len(shape), eps)
+    return y, *(b.cast(each, element_of(b.declared[1])) for each in saved)
+
+
+@maps("LayerNormGradExt")
+def layer_norm_grad(
+    b: Emitter,
+    dy: Tensor,
+    x: Tensor,
+    shape: Sizes,
+    mean: Tensor,
+    inv_std: Tensor,
+    weight: Item,
+    *unread: Item,
+) -> Tensors:
+    gamma, axis = _or_filled(b, weight, 1, x, shape), x.rank - len(shape)
+    return tuple(_layer_norm_grad(b, dy, x, gamma, (mean, inv_std), axis))
+
+
+def _grouped(b: Emitter, x: Tensor, groups: int) -> Tensor:
+    """Batch, group, channel within the group, and position."""
+    batch, channels, *rest = b.shape_of(x)
+    sizes = batch, groups, b.compute("div", channels, groups), b.product(rest)
+    return b.arrange("reshape", x, sizes)
+
+
+def _per_channel(
+    b: Emitter, given: Item, number: int, x: Tensor, groups: int
+) -> Tensor:
+    channels = b.shape_of(x)[1]
+    sizes = groups, b.compute("div", channels, groups), 1
+    return b.arrange("reshape", _or_filled(b, given, number, x, (channels,)), sizes)
+
+
+@maps("GroupNorm")
+def group_norm(
+    b: Emitter,
+    x: Tensor,
+    num_groups: int,
+    weight: Item = None,
+    bias: Item = None,
+    eps: float = 1e-5,
+) -> Tensors:
+    gamma = _per_channel(b, weight, 1, x, num_groups)
+    beta = _per_channel(b, bias, 0, x, num_groups)
+    y, *saved = _layer_norm(b, _grouped(b, x, num_groups), gamma, beta, 2, eps)
+    sizes, element = b.shape_of(x), element_of(b.declared[1])
+    return b.arrange("reshape", y, sizes), *(
+        b.cast(b.arrange("reshape", each, (sizes[0], num_groups)), element)
+        for each in saved
+    )
+
+
+@maps("GroupNormGrad")
+def group_norm_grad(
+    b: Emitter,
+    dy: Tensor,
+    x: Tensor,
+    mean: Tensor,
+    inv_std: Tensor,
+    weight: Item,
+    num_groups: int,
+    *wanted: Item,
+) -> Tensors:
+    slope, groups = (_grouped(b, each, num_groups) for each in (dy, x))
+    gamma = _per_channel(b, weight, 1, x, num_groups)
+    dx, *others = _layer_norm_grad(b, slope, groups, gamma, (mean, inv_std), 2)
+    return b.arrange("reshape", dx, b.shape_of(x)), *map(b.flatten, others)
+
+
+def _length(b: Emitter, x: Tensor, axes: list[int], epsilon: float) -> Tensor:
+    squares = b.reduce("sum", b.mul(x, x), axes, keep_dims=True)
+    return b.pointwise("sqrt", b.pointwise("maximum", squares, epsilon))
+
+
+@maps("L2Normalize")
+def unit_length(b: Emitter, x: Tensor, *, axis: Ints, epsilon: float) -> Tensor:
+    wide = b.widen(x)
+    return b.cast(b.div(wide, _length(b, wide, axes_of(x, axis), epsilon)), x.element)
+
+
+@maps("L2NormalizeGrad")
+def unit_length_grad(
+    b: Emitter, x: Tensor, y: Tensor, dy: Tensor, *, axis: Ints, epsilon: float
+) -> Tensor:
+    axes, slope = axes_of(x, axis), b.widen(dy)
+    along = b.mul(b.reduce("sum", b.mul(slope, y), axes, keep_dims=True), y)
+    dx = b.div(b.sub(slope, along), _length(b, b.widen(x), axes, epsilon))
+    return b.cast(dx, x.element)

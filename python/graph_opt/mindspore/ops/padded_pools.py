@@ -92,6 +92,41 @@ def max_pool_grad(
     )
 
 
+def _plane_window(
+    b: Emitter, kernel: Ints, strides: Ints, pads: Ints
+) -> dict[str, Clause]:
+    require(not b.attributes.get("ceil_mode"))
+    require(set(b.attributes.get("dilation", ())) <= {1})
+    pads = _both_sides(pads[-2:])
+    return {"kernel": kernel[-2:], "strides": strides[-2:], "pads": pads}
+
+
+@maps("MaxPoolWithArgmaxV2")
+def max_pool_2d(
+    b: Emitter, x: Tensor, *, kernel_size: Ints, strides: Ints, pads: Ints
+) -> Tensors:
+    window = _plane_window(b, kernel_size, strides, pads)
+    y = b.op("max_pool", [x], b.declared[0].shape, **window)
+    places = _first_maxima(b, x, y, kernel_size[-2:], strides[-2:], pads[-2:])
+    return y, b.cast(places, element_of(b.declared[1]))
+
+
+@maps("MaxPoolGradWithArgmaxV2")
+def max_pool_2d_grad(
+    b: Emitter,
+    x: Tensor,
+    dy: Tensor,
+    _: Tensor,
+    *,
+    kernel_size: Ints,
+    strides: Ints,
+    pads: Ints,
+) -> Tensor:
+    window = _plane_window(b, kernel_size, strides, pads)
+    y = b.op("max_pool", [x], dy.shape, **window)
+    return b.op("max_pool_grad", [x, y, dy], x.shape, **window)
+
+
 def _average_window(
     b: Emitter, kernel: Ints, strides: Ints, pads: Ints
 ) -> dict[str, Clause]:

@@ -1,5 +1,7 @@
 """Ops that make tensors or move their elements."""
 
+from typing import Any
+
 from graph_opt.ir.values import Tensor
 from graph_opt.mindspore.emitter import Emitter, known, require
 from graph_opt.mindspore.items import Item
@@ -12,9 +14,12 @@ from graph_opt.mindspore.ops.registry import (
     element_of,
     maps,
 )
+from graph_opt.mindspore.ops.resampling import pad_from_within
 
 
-@maps("TensorMove", "StopGradient", "Contiguous", "Clone", "Copy", "ToTensor")
+@maps(
+    "TensorMove", "StopGradient", "Contiguous", "Clone", "Copy", "ToTensor", "Reshard"
+)
 def identity(b: Emitter, x: Item) -> Item:
     return x if isinstance(x, tuple) else b.tensor(x)
 
@@ -51,20 +56,36 @@ def stack(b: Emitter, parts: Tensors, axis: int = 0) -> Tensor:
     return b.concat([b.insert_axis(part, axis) for part in parts], axis)
 
 
-@maps("Split")
-def split(b: Emitter, x: Tensor, axis: int = 0, output_num: int = 1) -> Tensors:
-    axis = range(x.rank)[axis]
-    size, rest = divmod(x.shape[axis], output_num)
-    require(rest == 0 and len(b.declared) == output_num)
-    return tuple(
-        b.slice(x, axis, range(n * size, (n + 1) * size)) for n in range(output_num)
-    )
+@maps("TransposeView")
+def permute(b: Emitter, x: Tensor, order: Ints) -> Tensor:
+    axes = [range(x.rank)[axis] for axis in order]
+    require(sorted(axes) == [*range(x.rank)])
+    return b.transpose(x, axes)
 
 
-@maps("Unstack", "Unpack")
-def unstack(b: Emitter, x: Tensor, axis: int = 0) -> Tensors:
-    axis = range(x.rank)[axis]
-    return tuple(b.remove_axis(part, axis) for part in split(b, x, axis, x.shape[axis]))
+@maps("TransposeExtView")
+def swap_axes(b: Emitter, x: Tensor, first: int, second: int) -> Tensor:
+    order = list(range(x.rank))
+    order[first], order[second] = order[second], order[first]
+    return b.transpose(x, order)
+
+
+@maps("ExpandDimsView")
+def insert_axis(b: Emitter, x: Tensor, dim: int) -> Tensor:
+    return b.insert_axis(x, range(x.rank + 1)[dim])
+
+
+@maps("View")
+def view(b: Emitter, x: Tensor, shape: Sizes) -> Tensor:
+    return b.op("reshape", [x, b.sizes(shape)], b.declared.shape)
+
+
+@maps("BroadcastToView")
+def broadcast(b: Emitter, x: Tensor, shape: Sizes) -> Tensor:
+    """A size of -1 keeps the operand's."""
+    own, places = b.shape_of(x), range(-len(shape), 0)
+    sizes = [own[n] if shape[n] == -1 else shape[n] for n in places]
+    return b.arrange("broadcast_to", x, sizes)
 
 
 @maps("ReverseV2")
@@ -89,6 +110,12 @@ def pad(b: Emitter, x: Tensor, paddings: Item) -> Tensor:
     return pad_with(b, x, low, high, 0)
 
 
+def _from_last_axis(b: Emitter, x: Tensor, paddings: Sizes) -> tuple[Sizes, Sizes]:
+    require(b.attributes.get("paddings_contiguous", True))
+    counts = paddings + (0,) * (2 * x.rank - len(paddings))
+    return counts[-2::-2], counts[::-2]
+
+
 @maps("PadV3")
 def pad_last_axes(
     b: Emitter,
@@ -97,12 +124,30 @@ def pad_last_axes(
     value: Item = None,
     *,
     mode: Item = "constant",
-    paddings_contiguous: bool = True,
 ) -> Tensor:
-    """The pairs of counts start from the last axis."""
+    low, high = _from_last_axis(b, x, paddings)
+    if mode != "constant":
+        return pad_from_within(b, x, mode, low, high)
     number = constant_value(value) or 0
-    require(
-        mode == "constant" and paddings_contiguous and isinstance(number, int | float)
-    )
-    counts = paddings + (0,) * (2 * x.rank - len(paddings))
-    return pad_with(b, x, counts[-2::-2], counts[::-2], number)
+    require(isinstance(number, int | float))
+    return pad_with(b, x, low, high, number)
+
+
+@maps("PadV3Grad")
+def pad_last_axes_grad(
+    b: Emitter, dy: Tensor, paddings: Sizes, *, mode: Item
+) -> Tensor:
+    return pad_from_within(b, dy, mode, *_from_last_axis(b, dy, paddings), is_grad=True)
+
+
+def _mirror(is_grad: bool) -> Any:
+    def rule(b: Emitter, x: Tensor, paddings: Item, *, mode: Item) -> Tensor:
+        low, high = zip(*constant_value(paddings), strict=True)
+        require(all(isinstance(count, int) for count in low + high))
+        return pad_from_within(b, x, mode, low, high, is_grad)
+
+    return rule
+
+
+maps("MirrorPad")(_mirror(is_grad=False))
+maps("MirrorPadGrad")(_mirror(is_grad=True))
