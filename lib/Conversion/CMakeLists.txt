@@ -29,6 +29,7 @@ graph_sources(
   Library/LibraryCalls.cpp
   Library/PythonCalls.cpp
   Library/UpstreamCalls.cpp
+  Linalg/Barriers.cpp
   Linalg/Convolution.cpp
   Linalg/Elementwise.cpp
   Linalg/Emitter.cpp

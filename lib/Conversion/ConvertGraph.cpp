@@ -6,6 +6,7 @@
 #include "Library/FusedNormCalls.h"
 #include "Library/LibraryCalls.h"
 #include "Library/PythonCalls.h"
+#include "Linalg/Barriers.h"
 #include "Linalg/Indexing.h"
 #include "Linalg/Kernels.h"
 #include "Linalg/LowerOps.h"
@@ -67,6 +68,7 @@ static LogicalResult lowerToKernels(ModuleOp module, Target target) {
     if (module->hasAttr(name))
       return emitError(module.getLoc(), "the module is already lowered for ")
              << module->getAttr(name);
+  eraseBarriers(module);
   raiseMoves(module);
   decomposeAggregates(module);
   eraseDeadOps(module);
@@ -190,6 +192,7 @@ struct ToLinalg : Lowering<graph::impl::ConvertGraphToLinalgBase<ToLinalg>> {
 
   LogicalResult lower(ModuleOp module) override {
     eraseDeadOps(module);
+    lowerBarriersToCalls(module);
     FailureOr<ShapeTable> shapes = inferOnHost(module);
     if (failed(shapes))
       return failure();

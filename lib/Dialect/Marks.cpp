@@ -6,6 +6,7 @@
 #include "graph/Dialect/EdgeLayout.h"
 #include "graph/Dialect/Gradients.h"
 #include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/ImportMarks.h"
 #include "graph/Dialect/PhaseOps.h"
 #include "graph/Python/BoundPrims.h"
 #include "graph/Sharding/Marks.h"
@@ -81,6 +82,14 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
   if (name == marks::bound)
     return require(isa<UnitAttr>(value) && isa<PrimOp>(op),
                    "a unit attribute on a prim");
+  if (name == marks::recompute)
+    return require(
+        isa<UnitAttr>(value) && isa<DependOp>(op) &&
+            llvm::all_of(op->getResultTypes(), llvm::IsaPred<RankedTensorType>),
+        "a unit attribute on a depend of a tensor");
+  if (name == marks::torchGenerator)
+    return require(isa<UnitAttr>(value) && isa<NextSeedOp>(op),
+                   "a unit attribute on a next_seed");
   if (name == marks::inplaceAlgo) {
     auto algo = dyn_cast<StringAttr>(value);
     return require(algo && (algo == "cover" || algo == "accumulation"),

@@ -60,6 +60,7 @@ class CompiledModule:
         self._program = program
         self._handler = Handler(program)
         self._output_types = program.output_types
+        self._has_own_seed = False
 
     def __call__(self, *inputs: object) -> tuple[Any, ...]:
         """Returns new PyTorch tensors if any input is one, else NumPy arrays."""
@@ -87,8 +88,24 @@ class CompiledModule:
             return _export(index, outputs[index])[1]
 
         results = [_export(index, output)[1] for index, output in enumerate(outputs)]
-        self._handler.run(capsules, results, stream, (exported, outputs), provide)
+        with self._handler.turn():
+            self._take_key(inputs)
+            self._handler.run(capsules, results, stream, (exported, outputs), provide)
         return tuple(outputs)
+
+    def _take_key(self, inputs: Sequence[object]) -> None:
+        """Seeds this call from PyTorch's generator, if the program is to follow it."""
+        program = self._program
+        if (
+            self._has_own_seed
+            or not program.draws_numbers
+            or "torch" not in sys.modules
+        ):
+            return
+        if program.follows_torch or any(map(_is_torch_tensor, inputs)):
+            from graph_opt.pytorch.generator import draw_key
+
+            program.seed(int(draw_key("cpu")))
 
     def _choose_allocator(
         self, inputs: Sequence[object]
@@ -109,9 +126,10 @@ class CompiledModule:
             return self._program.traffic
 
     def seed(self, seed: int) -> None:
-        """Restarts the random numbers, which dropout draws. They start from seed 0."""
+        """From now on the random numbers follow `seed`, and not PyTorch's generator."""
         with self._handler.turn():
             self._program.seed(seed % 2**64)
+            self._has_own_seed = True
 
     @property
     def remarks(self) -> list[Remark]:

@@ -98,6 +98,8 @@ NB_MODULE(_native, scope) {
           "module"_a, "target"_a, "pipeline"_a, "ranks"_a = 1,
           "per_rank"_a = false, "cache"_a = nb::bytes(""))
       .def_prop_ro("warnings", &Program::getWarnings)
+      .def_prop_ro("draws_numbers", &Program::drawsNumbers)
+      .def_prop_ro("follows_torch", &Program::followsTorch)
       .def_prop_ro("from_cache", &Program::isFromCache)
       .def_prop_ro("traffic", &Program::getTraffic, withoutGil)
       .def_prop_ro("output_types", &Program::getOutputTypes)

@@ -2,6 +2,8 @@
 
 #include "Program.h"
 
+#include "graph/Conversion/RuntimeOps.h"
+#include "graph/Dialect/ImportMarks.h"
 #include "graph_runtime_foreign.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -33,6 +35,12 @@ Program::Program(Module &module, const std::string &target,
     throw Error(llvm::toString(cache.takeError()));
   CompileOptions options{.target = *parsed, .cache = &*cache};
   remarks = module.compile(pipeline, *cache, [&](ModuleOp optimized) {
+    optimized.walk([&](Operation *op) {
+      auto call = dyn_cast<rt::CallOp>(op);
+      hasDraws |=
+          isa<NextSeedOp>(op) || (call && call.getRoutine() == "next_seed");
+      hasTorchDraws |= op->hasAttr(marks::torchGenerator);
+    });
     if (ranks != 1 || perRank)
       launcher = Launcher::compile(optimized, options,
                                    {.ranks = ranks, .perRank = perRank});

@@ -36,6 +36,10 @@ public:
   std::vector<Traffic> getTraffic() const;
   int64_t getPeakBytes() const;
   void seed(uint64_t seed);
+  /// Whether a run reads the seed.
+  bool drawsNumbers() const { return hasDraws; }
+  /// Whether the module asks for seeds from PyTorch's generator.
+  bool followsTorch() const { return hasTorchDraws; }
   const RemarkLog &getRemarks() const { return remarks; }
   const std::vector<std::string> &getWarnings() const { return warnings; }
   bool isFromCache() const { return fromCache; }
@@ -55,6 +59,7 @@ private:
   RemarkLog remarks;
   std::vector<std::string> warnings;
   bool fromCache = false;
+  bool hasDraws = false, hasTorchDraws = false;
   /// A program has one of these.
   std::unique_ptr<Executable> executable;
   std::unique_ptr<Launcher> launcher;

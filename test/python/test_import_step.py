@@ -218,6 +218,7 @@ def test_dropout(dropout, micro_batches):
     )
     assert str(module).count("graph.next_seed") == 1
     run = graph_opt.compile(module, "reference")
+    run.seed(0)
     results = [run(*model.parameters(), rows) for _ in range(2)]
     for loss, *gradients in results:
         torch.testing.assert_close(loss, torch.cat(gradients).sum(), rtol=1e-4, atol=0)

@@ -59,8 +59,10 @@ def test_compile_partitions_for_its_ranks():
 
 def test_dropout_draws_the_numbers_of_one_device():
     step, inputs, _ = make(dropout=0.5, micro_batches=2)
+    torch.manual_seed(0)
     expected = run(step, inputs, 1)
     step.shard({"0": ("tp", None)}, mesh=MESH)
+    torch.manual_seed(0)
     torch.testing.assert_close(run(step, inputs, 4), expected, rtol=1e-10, atol=1e-12)
 
 

@@ -12,7 +12,8 @@ def ConvertClosures : Pass<"graph-convert-closures", "::mlir::ModuleOp"> {
     becomes its elements; a closure becomes its captures, with a tag to
     dispatch on if it has several possible targets. A private function no
     longer returns its own arguments, constants, or one value twice. `depend`
-    goes, since the order of ops already satisfies it.
+    goes, since the order of ops already satisfies it, unless it is marked
+    `graph.recompute`.
 
     Not handled: a closure that can capture one of its own target, whose size
     has no bound, and closures in the signature of a function that nothing in
@@ -30,6 +31,7 @@ def ConvertGraphToLinalg : Pass<"convert-graph-to-linalg", "::mlir::ModuleOp"> {
     It is written to be right, not fast: sums of floats accumulate in f64.
     Checks of dynamic sizes become `cf.assert`. Collectives, primitives,
     `next_seed` and ops whose shapes are known only after launch are refused.
+    A `depend` marked `graph.recompute` becomes a call of a `no_inline` identity.
 
     With `library-calls`, convolutions and matmuls in f16, bf16 and f32 become
     `graph_rt.call` instead. Upstream's `--one-shot-bufferize` turns that into a

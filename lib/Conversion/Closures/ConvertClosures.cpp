@@ -5,6 +5,7 @@
 #include "graph/Analysis/ValueMap.h"
 #include "graph/Conversion/Passes.h"
 #include "graph/Dialect/Gradients.h"
+#include "graph/Dialect/ImportMarks.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Transforms/Link.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -236,7 +237,10 @@ LogicalResult Flattener::flattenOp(Operation *op) {
                                parts[tuple], item.getIndex())));
       })
       .Case([&](DependOp depend) {
-        return replace(op, getParts(depend.getValue()));
+        if (!isRecomputeBarrier(depend))
+          return replace(op, getParts(depend.getValue()));
+        depend.getAfterMutable().assign(getParts(depend.getAfter()));
+        return success();
       })
       .Case([&](PartialOp partial) { return flattenPartial(partial); })
       .Case([&](ApplyOp apply) { return flattenApply(apply); })

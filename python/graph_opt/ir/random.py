@@ -5,6 +5,7 @@ A key is therefore told apart for each op by adding to it.
 """
 
 import hashlib
+import math
 from dataclasses import dataclass
 
 from graph_opt.ir.builder import Builder
@@ -18,10 +19,11 @@ def digest(data: bytes) -> int:
     return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), signed=True)
 
 
-def call_key(b: Builder) -> Tensor:
+def call_key(b: Builder, follows_torch: bool = True) -> Tensor:
     """The one key of a call of `main`. A step that draws nothing drops the op."""
     key = Tensor(KEY_TYPE, "key")
-    b.append("next_seed", [], [key], ": {result_type}")
+    mark = "{{graph.torch_generator}} " if follows_torch else ""
+    b.append("next_seed", [], [key], mark + ": {result_type}")
     return key
 
 
@@ -39,3 +41,9 @@ class Stream:
         self._draws += 1
         operands = [seed, b.constant(0, "i64"), sizes]
         return b.multi_result_op("random_uniform", operands, [result])[0]
+
+    def normal(self, b: Builder, sizes: Tensor, result: TensorType) -> Tensor:
+        """Standard normal numbers, by the Box-Muller transform."""
+        u, v = (self.uniform(b, sizes, result) for _ in range(2))
+        radius = b.pointwise("sqrt", b.mul(b.pointwise("log", b.sub(1, u)), -2))
+        return b.mul(radius, b.pointwise("cos", b.mul(v, 2 * math.pi)))

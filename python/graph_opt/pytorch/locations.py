@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch.fx import Graph, Node
 
+from graph_opt.pytorch.autograd import list_steps
 from graph_opt.pytorch.translator import LOCATION
 
 
@@ -66,13 +67,7 @@ class LocationTracker:
             self.flush()
             self._stack = [location]
 
-        pending: list[Any] = [loss.grad_fn]
-        seen = {None}
-        while pending:
-            if (step := pending.pop()) in seen:
-                continue
-            seen.add(step)
-            pending += (following for following, _ in step.next_functions)
+        for step in list_steps(loss):
             run = bisect_right(self._first_numbers, step._sequence_nr()) - 1
             step.register_prehook(partial(begin, f"{self._locations[run]} (backward)"))
 

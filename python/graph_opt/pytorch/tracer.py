@@ -26,14 +26,16 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from graph_opt._native import Error
 from graph_opt.ir.values import Shape, widened
+from graph_opt.pytorch.autograd import differentiate
 from graph_opt.pytorch.batch import Batch
 from graph_opt.pytorch.decomposer import remove_unused_nodes
 from graph_opt.pytorch.dynamic_shapes import DynamicShapes
 from graph_opt.pytorch.locations import ExportedModelRunner, LocationTracker
 from graph_opt.pytorch.one_hot import restore_one_hot
+from graph_opt.pytorch.recomputation import GRADIENT
 from graph_opt.pytorch.tensors import element_type
 from graph_opt.pytorch.translator import LOCATION
-from graph_opt.pytorch.watchers import DataWatcher, OpWatcher
+from graph_opt.pytorch.watchers import DataWatcher, OpWatcher, refusing_fresh_seeds
 
 LossFunction = Callable[[Any, Any], torch.Tensor]
 
@@ -178,6 +180,13 @@ class _Tracer:
                 for hook in (parameter._backward_hooks or {}).values():
                     stand_in.register_hook(hook)
         trained = [parameter for parameter in parameters if parameter.requires_grad]
+        # A reentrant checkpoint has no gradients unless one of its inputs asks.
+        inputs = [
+            x.requires_grad_().clone() if example.requires_grad else x
+            for x, example in zip(
+                tensors[len(self.state) : -1], self.batch.tensors.values(), strict=True
+            )
+        ]
         gradients = {}
         try:
             with (
@@ -186,7 +195,7 @@ class _Tracer:
                 ),
                 OpWatcher(mode.tracer.graph),
             ):
-                loss = self._loss(tracker, tensors[len(self.state) : -1])
+                loss = self._loss(tracker, inputs)
                 self._check_parameters(parameters)
                 buffers, result = self._new_buffers(), loss.detach()
                 tracker.flush()
@@ -196,7 +205,7 @@ class _Tracer:
                     tracker.watch_backward(loss)
                     # The loss's type was not known when the placeholder was made.
                     slope = tensors[-1].to(loss.dtype, copy=True)
-                    found = torch.autograd.grad(loss, trained, slope, allow_unused=True)
+                    found = differentiate(loss, trained, slope)
                     gradients = dict(zip(trained, found, strict=True))
                     tracker.flush()
                     self._check_not_replaced(held)
@@ -232,6 +241,7 @@ def trace(
         torch.inference_mode(False),
         torch.enable_grad(),
         torch.random.fork_rng(devices=[]),
+        refusing_fresh_seeds(),
         enable_python_dispatcher(),
         # The fused attention and LSTM kernels have no decomposed gradients.
         sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.MATH]),
@@ -252,6 +262,7 @@ def trace(
     restore_one_hot(graph.graph)
     remove_unused_nodes(graph)
     tracer.check_constants(graph)
+    graph.graph.find_nodes(op="placeholder")[-1].meta[GRADIENT] = True
     nodes = list(graph.graph.nodes)
     return Trace(
         graph,

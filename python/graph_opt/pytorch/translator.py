@@ -18,6 +18,7 @@ from graph_opt.ir.sizes import DynamicSizeError, Symbolic, is_dynamic
 from graph_opt.ir.values import Tensor, TensorType
 from graph_opt.pytorch.aten.registry import Emitter, Opaque, find_mapping
 from graph_opt.pytorch.decomposer import Decomposer
+from graph_opt.pytorch.recomputation import Barriers
 from graph_opt.pytorch.symbols import NUMBERS, plain
 from graph_opt.pytorch.tensors import UnsupportedError, constant, tensor_type
 
@@ -94,7 +95,9 @@ class Translator:
 
     def translate(self, nodes: Iterable[Node]) -> None:
         """Translates some or all of the graph's nodes, which must come in order."""
+        barriers = Barriers(self._emitter, self._values)
         for node in nodes:
+            start = len(self._emitter.ops)
             location = self._emitter.location = node.meta.get(LOCATION, "")
             self._emitter.stream = self._stream(node)
             try:
@@ -105,6 +108,8 @@ class Translator:
                 raise Error(
                     f"cannot import {what.get(node.op, node.target)}{where}: {error}"
                 ) from None
+            barriers.note(node, self._emitter.ops[start:])
+        barriers.insert()
 
     def _stream(self, node: Node) -> Stream:
         draw = node.meta.get(DRAW) or Draw(node.name)

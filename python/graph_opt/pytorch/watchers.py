@@ -1,15 +1,21 @@
 """Watches a model that is being traced for what the graph alone would not show."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
 import torch
 from torch._subclasses.functional_tensor import FunctionalTensor
-from torch.fx import Graph
+from torch.autograd.function import BackwardCFunction
+from torch.fx import Graph, Node
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
+from torch.utils._pytree import tree_map_only
 
 from graph_opt.ir.random import digest
+from graph_opt.pytorch.recomputation import RECOMPUTED
 from graph_opt.pytorch.translator import DRAW, Draw, is_random
 
 
@@ -27,18 +33,29 @@ def _check_writes(op: Any, args: Any) -> None:
             )
 
 
-def _check_generator(op: Any, args: Any, kwargs: Any) -> None:
-    """A step cannot carry a generator's state from one call to the next."""
-    for value in (*args, *kwargs.values()):
-        # The dispatcher makes a new Python object for the same generator.
-        if (
-            isinstance(value, torch.Generator)
-            and value._cdata != torch.default_generator._cdata  # type: ignore[attr-defined]
-        ):
-            raise ValueError(
-                f"{op} draws from a torch.Generator of its own; leave that out, call "
-                "torch.manual_seed instead, or pass the numbers as an input"
-            )
+def _drop_generator(op: Any, generator: torch.Generator) -> None:
+    """None stands for the default one. A step cannot carry another's state."""
+    # The dispatcher makes a new Python object for the same generator.
+    if generator._cdata != torch.default_generator._cdata:  # type: ignore[attr-defined]
+        raise ValueError(
+            f"{op} draws from a torch.Generator of its own; leave that out, call "
+            "torch.manual_seed instead, or pass the numbers as an input"
+        )
+
+
+@contextmanager
+def refusing_fresh_seeds() -> Iterator[None]:
+    """The one seed that tracing got from `torch.seed` would serve every call."""
+
+    def refuse() -> int:
+        raise ValueError("it calls torch.seed; do that outside the step")
+
+    original = torch.seed
+    torch.seed = torch.random.seed = refuse
+    try:
+        yield
+    finally:
+        torch.seed = torch.random.seed = original
 
 
 def _generator_state() -> int:
@@ -46,12 +63,22 @@ def _generator_state() -> int:
         return digest(torch.get_rng_state().numpy().tobytes())
 
 
+def _is_recomputing() -> bool:
+    """Whether the backward pass is in the model's own code, not in a gradient formula.
+
+    Reentrant checkpointing is a custom function; the other kind sets hooks.
+    """
+    node = torch._C._current_autograd_node()
+    hooks = torch._C._autograd._top_saved_tensors_default_hooks(True)
+    return node is not None and (isinstance(node, BackwardCFunction) or bool(hooks))
+
+
 class OpWatcher(TorchDispatchMode):
     """Labels the nodes of each random op with the generator's state, and steps that.
 
     An op draws the same numbers again if the state is restored, as by checkpointing or
     `fork_rng`. A state that the watcher did not make is the model's own choice.
-    The caller restores the generator.
+    The caller restores the generator. Nodes that recompute are labelled too.
     """
 
     def __init__(self, graph: Graph) -> None:
@@ -66,21 +93,32 @@ class OpWatcher(TorchDispatchMode):
         if not is_fixed:
             self._open_states.add(_generator_state())
 
+    def _since(self, last: Node) -> Iterator[Node]:
+        return takewhile(lambda node: node is not last, reversed(self._graph.nodes))
+
+    def _label_draws(self, nodes: Iterable[Node]) -> None:
+        state = _generator_state()
+        is_fixed = state not in self._open_states
+        for index, node in enumerate(nodes):
+            node.meta[DRAW] = Draw(f"{state} {index}", is_fixed)
+        self._step(state, is_fixed)
+
     def __torch_dispatch__(
         self, func: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         kwargs = kwargs or {}
         _check_writes(func, args)
-        if not is_random(func):
-            return func(*args, **kwargs)
-        _check_generator(func, args, kwargs)
-        state, last = _generator_state(), next(reversed(self._graph.nodes))
-        is_fixed = state not in self._open_states
-        results = func(*args, **kwargs)
-        added = takewhile(lambda node: node is not last, reversed(self._graph.nodes))
-        for index, node in enumerate(n for n in added if is_random(n.target)):
-            node.meta[DRAW] = Draw(f"{state} {index}", is_fixed)
-        self._step(state, is_fixed)
+        last = next(reversed(self._graph.nodes))
+        if is_random(func):
+            drop = partial(_drop_generator, func)
+            args, kwargs = tree_map_only(torch.Generator, drop, (args, kwargs))
+            results = func(*args, **kwargs)
+            self._label_draws(n for n in self._since(last) if is_random(n.target))
+        else:
+            results = func(*args, **kwargs)
+        if _is_recomputing():
+            for node in self._since(last):
+                node.meta[RECOMPUTED] = True
         return results
 
 

@@ -1,11 +1,9 @@
 """Dropout and random tensors. Their numbers are the runtime's, not PyTorch's."""
 
-import math
-
 import torch
 
 from graph_opt.ir.builder import Operand
-from graph_opt.ir.values import Tensor, widened
+from graph_opt.ir.values import Tensor, TensorType, widened
 from graph_opt.pytorch.aten.registry import Emitter, aten, maps
 from graph_opt.pytorch.tensors import DTYPES
 
@@ -48,10 +46,8 @@ def uniform(b: Emitter, _like: Tensor, low: float, high: float) -> Tensor:
 
 @maps(aten.randn, aten.randn_like)
 def randn(b: Emitter, *_: object) -> Tensor:
-    # The Box-Muller transform.
-    u, v = (b.random_uniform(b.result.shape) for _ in range(2))
-    radius = b.pointwise("sqrt", b.mul(b.pointwise("log", b.sub(1, u)), -2))
-    return b.mul(radius, b.pointwise("cos", b.mul(v, 2 * math.pi)))
+    shape = b.result.shape
+    return b.stream.normal(b, b.sizes(shape), TensorType(shape, "f32"))
 
 
 @maps(aten.normal_functional)

@@ -12,8 +12,12 @@ from torch.fx import GraphModule
 
 from graph_opt._native import Error
 from graph_opt.pytorch.backend.aliasing import OverlapGuard
+from graph_opt.pytorch.backend.checkpoints import (
+    copy_overwritten_inputs,
+    key_repeated_draws,
+)
 from graph_opt.pytorch.backend.lowering import Residuals, Role
-from graph_opt.pytorch.backend.obstacles import find_obstacle
+from graph_opt.pytorch.backend.obstacles import find_device, find_obstacle
 from graph_opt.pytorch.backend.runner import GraphRunner, Options
 from graph_opt.pytorch.backend.transfers import partition_with_transfers
 from graph_opt.pytorch.interpolation import eager_interpolation
@@ -29,18 +33,27 @@ def _backward_outside_autocast() -> Any:
 
 
 def split(
-    graph: GraphModule, example_inputs: Sequence[Any], make_runner: MakeRunner
+    graph: GraphModule,
+    example_inputs: Sequence[Any],
+    make_runner: MakeRunner,
+    eager_random: bool = False,
 ) -> Callable[..., Any]:
     """Has AOTAutograd run `graph` and its gradients through runners."""
     residuals = Residuals()
     writes: list[bool] = []
 
-    def partition(*args: Any, num_fwd_outputs: int, **kwargs: Any) -> Any:
+    def partition(
+        joint: GraphModule, *args: Any, num_fwd_outputs: int, **kwargs: Any
+    ) -> Any:
+        if not eager_random:
+            key_repeated_draws(joint, find_device(joint))
         # This saves what eager mode does. A minimum cut would save the value before
         # a ReLU or recompute a batch norm, and either keeps the two from fusing.
         forward, backward = partition_with_transfers(
-            *args, num_fwd_outputs=num_fwd_outputs, **kwargs
+            joint, *args, num_fwd_outputs=num_fwd_outputs, **kwargs
         )
+        copy_overwritten_inputs(joint, forward, num_fwd_outputs)
+        residuals.are_both_compiled = not any(map(find_obstacle, (forward, backward)))
         if not find_obstacle(backward):
             residuals.first = num_fwd_outputs
         return forward, backward
@@ -78,5 +91,6 @@ def compile_graph(
     known = [option.name for option in fields(Options)]
     if unknown := [name for name in options or {} if name not in known]:
         raise Error(f"unknown option {unknown[0]!r}; expected {', '.join(known)}")
-    runner = partial(GraphRunner, options=Options(**options or {}))
-    return split(graph, example_inputs, runner)
+    chosen = Options(**options or {})
+    runner = partial(GraphRunner, options=chosen)
+    return split(graph, example_inputs, runner, chosen.eager_random)

@@ -26,9 +26,10 @@ from graph_opt.pytorch.backend.views import (
     storage_size,
     view_of,
 )
+from graph_opt.pytorch.generator import draw_key
 from graph_opt.pytorch.symbols import plain
 from graph_opt.pytorch.tensors import UnsupportedError, constant, tensor_type
-from graph_opt.pytorch.translator import Translator, is_random
+from graph_opt.pytorch.translator import DRAW, Translator, is_random
 from graph_opt.report import Fallback
 
 _READS_STORAGE = (
@@ -119,6 +120,12 @@ class FallbackTranslator(Translator):
     def fallbacks_among(self, ops: Collection[Op]) -> list[Fallback]:
         return [self._fallbacks[op] for op in ops if op in self._fallbacks]
 
+    def _translate_node(self, node: Node) -> None:
+        if node.target is draw_key:
+            self._values[node] = self._emitter.key
+        else:
+            super()._translate_node(node)
+
     def _constant(self, tensor: torch.Tensor) -> Tensor:
         return constant(self._emitter, pack(tensor))
 
@@ -196,6 +203,11 @@ class FallbackTranslator(Translator):
             "operands": [operand.form for operand in operands],
             "results": used,
         }
+        if draw := node.meta.get(DRAW):
+            key = self._emitter.key
+            call["draw"] = {"key": len(operands), "label": draw.label}
+            operands.append(_Operand(key, {"dtype": "int64", "device": None}))
+            call["operands"] = [operand.form for operand in operands]
         if starts_transfer(node):
             leaves = [InFlight(f"{node.name}.{index}") for index in range(len(fakes))]
             call["in_flight"] = [leaf.name for leaf in leaves]

@@ -9,18 +9,24 @@ import torch
 from torch.fx import GraphModule, Node
 
 from graph_opt.ir.printer import print_module
+from graph_opt.ir.random import KEY_TYPE
 from graph_opt.ir.size_reader import read_sizes
 from graph_opt.ir.sizes import Symbolic
-from graph_opt.ir.values import Function, Tensor, TensorType, free_values, live_ops
+from graph_opt.ir.values import Function, Tensor, free_values, live_ops
 from graph_opt.pytorch.aten.registry import Emitter, Opaque
 from graph_opt.pytorch.backend.boundary import Outputs, receive, receive_number
 from graph_opt.pytorch.backend.calling import Argument, Convention, Output
+from graph_opt.pytorch.backend.checkpoints import (
+    SAVED_KEY,
+    label_recomputation,
+    unwrap_draws,
+)
 from graph_opt.pytorch.backend.effects import unwrap_effects
 from graph_opt.pytorch.backend.fallback import FallbackTranslator, ResultNeededError
 from graph_opt.pytorch.backend.obstacles import find_device
 from graph_opt.pytorch.one_hot import restore_one_hot
 from graph_opt.pytorch.symbols import plain
-from graph_opt.pytorch.translator import LOCATION, is_random
+from graph_opt.pytorch.translator import DRAW, LOCATION, is_random
 from graph_opt.report import Fallback
 
 Role = Literal["forward", "backward", "inference"]
@@ -35,6 +41,8 @@ class Residuals:
     first: int | None = None
     # By name, the results that are never computed. The op's other result is saved.
     opaque: dict[str, str] = field(default_factory=dict)
+    # If PyTorch runs either graph, it must make the draws that both have.
+    are_both_compiled: bool = True
 
 
 @dataclass
@@ -59,7 +67,7 @@ class _Lowering:
     def __init__(self, graph: GraphModule, role: Role, residuals: Residuals) -> None:
         self._graph, self._role, self._residuals = graph, role, residuals
         self._placeholders = graph.graph.find_nodes(op="placeholder")
-        self._seed = Tensor(TensorType((), "i64"), "seed")
+        self._seed = Tensor(KEY_TYPE, "seed")
         self._emitter = Emitter(self._seed)
         self._formals: dict[Tensor, Argument] = {}
         self._number_formals: dict[Tensor, Argument] = {}
@@ -79,6 +87,8 @@ class _Lowering:
             self._emitter, node.name, index, actual, traced
         )
         self._formals[formal] = argument
+        if node.name == SAVED_KEY:
+            self._emitter.key = value
         if self._role == "backward" and node.name in self._residuals.opaque:
             return Opaque(self._residuals.opaque[node.name], value)
         return value
@@ -143,9 +153,14 @@ def lower(
     """Changes `graph`. The module fits the strides of `actuals`, or copies them."""
     unwrap_effects(graph.graph)
     restore_one_hot(graph.graph)
+    unwrap_draws(graph.graph)
     forced = {}
     for node in graph.graph.nodes:
         node.meta[LOCATION] = locate(node, role)
+        if role == "backward":
+            label_recomputation(node)
+        if DRAW in node.meta and not residuals.are_both_compiled:
+            forced[node] = "PyTorch runs the other graph that draws these numbers"
         if eager_random and is_random(node.target):
             forced[node] = "eager_random asks for PyTorch's random numbers"
     while True:

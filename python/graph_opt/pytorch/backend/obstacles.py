@@ -17,6 +17,7 @@ from torch.utils._pytree import tree_leaves
 from graph_opt.pytorch.backend.effects import WITH_EFFECTS
 from graph_opt.pytorch.backend.transfers import check_transfer
 from graph_opt.pytorch.backend.views import find_base
+from graph_opt.pytorch.generator import draw_key, keyed
 from graph_opt.pytorch.symbols import NUMBERS
 
 _aten: Any = torch.ops.aten
@@ -65,11 +66,11 @@ def _check_node(node: Node, device: torch.device) -> str:
         if all(user.op == "output" for user in node.users):
             return ""
     elif node.op == "call_function":
-        op = node.args[1] if node.target is WITH_EFFECTS else node.target
+        op = node.args[1] if node.target in (WITH_EFFECTS, keyed) else node.target
         if isinstance(op, OpOverload):
             if op._schema.is_mutable:
                 return "it writes to an operand"
-        elif op is not operator.getitem and not isinstance(value, NUMBERS):
+        elif op not in (operator.getitem, draw_key) and not isinstance(value, NUMBERS):
             return "it is not an operator on tensors alone"
     for leaf in tree_leaves(value):
         if problem := _check_value(leaf, device):

@@ -11,6 +11,7 @@ from torch.utils._pytree import tree_leaves
 
 from graph_opt.primitives.registry import primitive
 from graph_opt.pytorch.backend.calling import Result, name_of, pack
+from graph_opt.pytorch.generator import keyed
 from graph_opt.pytorch.tensors import UnsupportedError
 
 NAME = "PyTorch"
@@ -96,10 +97,11 @@ class PyTorchOp:
             # The program may use their memory again while the transfer still reads it.
             operands = [operand.clone() for operand in operands]
         keywords = {k: _decode(v, operands) for k, v in call["kwargs"].items()}
+        op = self._op
+        if draw := call.get("draw"):
+            op = functools.partial(keyed, operands[draw["key"]], op, draw["label"])
         try:
-            results = tree_leaves(
-                self._op(*_decode(call["args"], operands), **keywords)
-            )
+            results = tree_leaves(op(*_decode(call["args"], operands), **keywords))
         except Exception as error:
             error.add_note(f"in {self._name}")
             raise
