@@ -8,6 +8,7 @@ from typing import Any
 
 from graph_opt.ir.builder import Builder, Operand
 from graph_opt.ir.printer import string_literal, verbatim
+from graph_opt.ir.random import Stream
 from graph_opt.ir.spans import is_dynamic
 from graph_opt.ir.values import (
     FLOATS,
@@ -74,6 +75,8 @@ class Emitter(Builder):
         # What the file gives the node at hand.
         self.declared: Form = None
         self.attributes: Mapping[str, Any] = {}
+        # Its draws, if it is a random one.
+        self.stream: Stream | None = None
 
     def append(
         self,

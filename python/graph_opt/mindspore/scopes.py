@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from graph_opt._native import Error
+from graph_opt.mindspore.keys import KEY, RANDOM_PRIMITIVES
 from graph_opt.mindspore.model import Graph, Model, Node
 
 # So much text is as much work as one node or operand.
@@ -29,13 +30,15 @@ class Budget:
 
 
 def _operands(node: Node) -> list[str]:
-    return [node.callee, *node.inputs] if node.callee else node.inputs
+    if node.callee:
+        return [node.callee, *node.inputs]
+    return [*node.inputs, KEY] if node.primitive in RANDOM_PRIMITIVES else node.inputs
 
 
 class Scopes:
     def __init__(self, model: Model, budget: Budget) -> None:
         self._model, self._budget = model, budget
-        self._owners = dict.fromkeys(model.weights, model.root)
+        self._owners = dict.fromkeys([*model.weights, KEY], model.root)
         for graph in model.graphs.values():
             names = [*graph.inputs, *(node.name for node in graph.nodes)]
             self._owners |= dict.fromkeys(names, graph)

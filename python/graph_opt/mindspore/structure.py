@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from graph_opt._native import Error
+from graph_opt.ir.recomputation import barrier
 from graph_opt.ir.values import Tensor, Value
 from graph_opt.mindspore.attributes import MAX_NESTING
 from graph_opt.mindspore.calls import Calls
@@ -13,6 +14,9 @@ from graph_opt.mindspore.ops.registry import as_sizes, as_tensor, constant_value
 from graph_opt.mindspore.scopes import Budget
 from graph_opt.mindspore.state import Ref, State
 from graph_opt.mindspore.tasks import Task
+
+# Of a Depend in front of duplicated nodes, and of one in front of a duplicated call.
+_RECOMPUTE_LABELS = "recompute_depend", "recompute_insert"
 
 
 def _is_closure(item: Item) -> bool:
@@ -40,9 +44,14 @@ class Structure:
     def handles(self, primitive: str) -> bool:
         return primitive in self._handlers
 
+    def _handler(self, node: Node) -> Callable[[Sequence[Item]], Item]:
+        if node.primitive == "Depend" and any(map(node.labels.get, _RECOMPUTE_LABELS)):
+            return self._barrier
+        return self._handlers[node.primitive]
+
     def translate(self, node: Node, operands: Sequence[Item]) -> Task[Item]:
         try:
-            result = self._handlers[node.primitive](operands)
+            result = self._handler(node)(operands)
         except (Unfit, ValueError, IndexError):
             raise Error(f"its operands do not fit {node.primitive}") from None
         if isinstance(result, Choice) and not _is_closure(result.on_true):
@@ -120,6 +129,25 @@ class Structure:
         self._measure(operands)
         after = [x for x in walk(tuple(rest)) if isinstance(x, Value) and not x.literal]
         return self._follow(value, after) if after else value
+
+    def _barrier(self, operands: Sequence[Item]) -> Item:
+        """Unlike a plain edge, it stays if the gradient is a constant."""
+        value, *rest = operands
+        self._measure(operands)
+        after = [x for x in walk(tuple(rest)) if isinstance(x, Value)]
+        after = after or [self._b.sizes(())]
+
+        def guard(item: Item) -> Item:
+            if isinstance(item, tuple):
+                return tuple(map(guard, item))
+            # A weight that is yet to be loaded must stay one.
+            x = item.read() if isinstance(item, Ref) and item.time is not None else item
+            if not isinstance(x, Tensor) or x.literal is not None:
+                return item
+            self._budget.spend(len(after))
+            return barrier(self._b, x, after)
+
+        return guard(value)
 
     def _follow(self, value: Item, after: Sequence[Value]) -> Item:
         if isinstance(value, tuple):

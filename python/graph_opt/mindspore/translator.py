@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from graph_opt._native import Error
+from graph_opt.ir.random import call_key
 from graph_opt.ir.values import Function, Tensor, TypeAlias
 from graph_opt.mindspore.calls import Calls
 from graph_opt.mindspore.emitter import Emitter, Unfit
@@ -15,6 +16,14 @@ from graph_opt.mindspore.items import (
     Item,
     Unflattener,
     leaves_of,
+)
+from graph_opt.mindspore.keys import (
+    KEY,
+    RANDOM_PRIMITIVES,
+    Labels,
+    check_repeatable,
+    derive_key,
+    open_stream,
 )
 from graph_opt.mindspore.model import (
     Graph,
@@ -77,7 +86,8 @@ class _Attempt:
             return self._b.stored(value)
         return State(0) if value is Token.STATE else value
 
-    def _look_up(self, name: str, scope: dict[str, Item]) -> Item:
+    def _look_up(self, name: str, scope: dict[str, Item], label: str) -> Item:
+        """`label` tells the random numbers of a graph from those of its other uses."""
         model = self._model
         if name in scope:
             return scope[name]
@@ -93,7 +103,10 @@ class _Attempt:
         if graph is model.root:
             raise Error("the root graph is called")
         self._budget.spend(len(self._scopes.free[graph]))
-        return Closure(graph, tuple(scope[free] for free in self._scopes.free[graph]))
+        captured = {free: scope[free] for free in self._scopes.free[graph]}
+        if KEY in captured:
+            captured[KEY] = derive_key(self._b, self._b.tensor(scope[KEY]), label)
+        return Closure(graph, tuple(captured.values()))
 
     def _body(self, graph: Graph, arguments: Sequence[Item]) -> Task[Item]:
         names = [*self._scopes.free[graph], *graph.inputs]
@@ -102,15 +115,22 @@ class _Attempt:
     def _nodes(self, graph: Graph, scope: dict[str, Item]) -> Task[Item]:
         b = self._b
         self._budget.spend()
+        labels = Labels(self._model, self._scopes.free)
         for node in self._scopes.order[graph]:
             b.location, b.declared = node.location, node.type
             b.attributes = node.attributes
             self.location = node.name
             self._budget.spend(1 + len(node.inputs))
-            operands = tuple(self._look_up(name, scope) for name in node.inputs)
+            label = labels.assign(node)
+            operands = tuple(
+                self._look_up(name, scope, f"{label} {index}")
+                for index, name in enumerate(node.inputs)
+            )
+            if node.primitive in RANDOM_PRIMITIVES:
+                b.stream = open_stream(b, node, operands, b.tensor(scope[KEY]), label)
             if node.callee:
                 callee, micro = (
-                    self._look_up(node.callee, scope),
+                    self._look_up(node.callee, scope, label),
                     node.labels.get("micro"),
                 )
                 result = yield self.calls.call(callee, operands, node.type, micro)
@@ -127,7 +147,7 @@ class _Attempt:
                 may_be_view = bool(node.callee) and self._has_views
                 result = b.store.create(result, may_be_view)
             scope[node.name] = result
-        return self._look_up(graph.output, scope)
+        return self._look_up(graph.output, scope, graph.name)
 
     def _kernel(self, node: Node, operands: Sequence[Item]) -> Item:
         b = self._b
@@ -136,6 +156,7 @@ class _Attempt:
         try:
             result = apply_rule(b, node.primitive, data, node.attributes)
         except Unfit:
+            check_repeatable(node)
             result = self._prims.emit(node, data, len(data) < len(operands))
         return sharding.apply(result) if sharding else result
 
@@ -154,6 +175,7 @@ class _Attempt:
             for name, stored in model.weights.items()
         }
         scope: dict[str, Item] = {name: Ref(cell) for name, cell in cells.items()}
+        scope[KEY] = call_key(b, follows_torch=False)
         for name, declared in model.root.inputs.items():
             if declared is Token.UNTYPED:
                 raise Error(f"it is not specialized: input {name!r} has no type")
