@@ -201,7 +201,7 @@ def test_effects_keep_their_order_and_pure_calls_merge(target):
         (lambda x: x.double(), "returned tensor<4xf64>"),
         (lambda x: x.numpy() + 1, "returned numpy.ndarray"),
         (lambda x: 3.0, "returned builtins.float"),
-        (lambda x: x.add_(1), "wrote to operand 0"),
+        (lambda x: x.add_(1), "tried to write to operand 0"),
     ],
 )
 def test_what_comes_back_is_checked(implementation, message):
@@ -214,10 +214,32 @@ def test_a_constant_operand_cannot_be_changed():
     graph_opt.primitive("Write")(lambda x: x.add_(1))
     graph_opt.primitive("WriteArray", tensors="numpy")(lambda x: np.add(x, 1, out=x))
     constant = f"%c = graph.constant dense<[1.0, 2.0, 3.0, 4.0]> : {T}"
-    for name, message in [("Write", "wrote to operand"), ("WriteArray", "read-only")]:
+    for name, message in [("Write", "write to operand"), ("WriteArray", "read-only")]:
         run = graph_opt.compile(main(constant, f'%y = graph.prim "{name}"(%c) $'))
         with pytest.raises((graph_opt.Error, ValueError), match=message):
             run(torch.ones(4))
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda x: x[1:].zero_(),
+        lambda x: x.data.mul_(2),
+        lambda x: torch.neg(x, out=x),
+        lambda x: torch._foreach_add_([x.clone(), x], 1),
+    ],
+)
+def test_a_refused_write_changes_neither_arguments_nor_constants(write):
+    constant = f"%c = graph.constant dense<[1.0, 2.0, 3.0, 4.0]> : {T}"
+    prim = f'%y = graph.prim "Mix"(%x, %c) : ({T}, {T}) -> {T}'
+    graph_opt.primitive("Mix")(lambda x, c: x.clone().add_(c))
+    run, x = graph_opt.compile(main(constant, prim)), torch.ones(4)
+    for index in 0, 1:
+        graph_opt.primitive("Mix")(lambda *operands, i=index: write(operands[i]))
+        with pytest.raises(graph_opt.Error, match=f"write to operand {index}"):
+            run(x)
+    graph_opt.primitive("Mix")(torch.compile(lambda x, c: x + c, backend="graph_opt"))
+    assert run(x)[0].tolist() == [2, 3, 4, 5]
 
 
 def test_unbound_primitives_are_named():
