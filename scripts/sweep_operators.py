@@ -1,0 +1,156 @@
+"""Runs PyTorch's operator database through the back end, forward and backward.
+
+Each result is compared with eager mode's by itself. Exits with 1 if a sample is
+wrong or crashes here but not with PyTorch's own back end aot_eager.
+"""
+
+import argparse
+import json
+import multiprocessing
+import random
+import sys
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import torch
+from operator_samples import OPS, Case, choose_samples, judge
+
+OUTCOMES = {
+    "native": "right, and all compiled",
+    "fallback": "right, with ops handed to PyTorch",
+    "eager": "right, with a whole graph run by PyTorch",
+    "untraced": "right, but Dynamo gave the back end no graph",
+    "invalid": "eager mode fails",
+    "pytorch": "wrong or crashed, and so with aot_eager",
+    "wrong": "wrong",
+    "crashed": "an exception, a dead process or no end",
+}
+FAULTS = ("wrong", "crashed")
+
+
+def _serve(connection: Connection) -> None:
+    warnings.simplefilter("ignore")
+    while True:
+        function, arguments = connection.recv()
+        connection.send(function(*arguments))
+
+
+class Worker:
+    """Calls functions in a child process, and replaces one that dies or hangs."""
+
+    def __init__(self, timeout: float) -> None:
+        self._timeout = timeout
+        self._start()
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("fork")
+        self._connection, other_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(other_end,), daemon=True)
+        self._process.start()
+        other_end.close()
+
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        self._connection.send((function, arguments))
+        has_answered = self._connection.poll(self._timeout)
+        try:
+            if has_answered:
+                return self._connection.recv()
+        except EOFError:
+            self._process.join()
+        self._process.kill()
+        status = self._process.exitcode
+        self._start()
+        raise ChildProcessError(
+            f"exit status {status}" if has_answered else f"no end in {self._timeout} s"
+        )
+
+
+def classify(worker: Worker, case: Case) -> tuple[str, str]:
+    def attempt(backend: str) -> Any:
+        try:
+            return worker.call(judge, case, backend)
+        except ChildProcessError as error:
+            return "crashed", str(error)
+
+    outcome, detail = attempt("graph_opt")
+    if outcome in FAULTS:
+        if attempt("")[0] in FAULTS:
+            return "invalid", detail
+        control, control_detail = attempt("aot_eager")
+        # A crash of PyTorch's does not excuse a wrong number of ours.
+        if control == outcome:
+            return "pytorch", control_detail
+    return outcome, detail
+
+
+def _cases(worker: Worker, flags: argparse.Namespace) -> Iterator[Case]:
+    names = flags.ops or list(OPS)
+    if flags.draw:
+        names = random.Random(flags.seed).sample(names, min(flags.draw, len(names)))
+    for dtype in flags.dtypes.split(","):
+        for name in names:
+            chosen = worker.call(choose_samples, name, dtype, flags.samples, flags.seed)
+            for sample in chosen:
+                yield Case(name, dtype, sample, flags.dynamic, flags.strided)
+
+
+def _read_log(path: Path | None) -> dict[Case, tuple[str, str]]:
+    lines = path.read_text().splitlines() if path and path.exists() else []
+    entries = map(json.loads, lines)
+    return {Case(**e["case"]): (e["outcome"], e["detail"]) for e in entries}
+
+
+def _parse_flags() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("ops", nargs="*", help="such as nn.functional.relu; by default all")
+    add("--dtypes", default="float32", help="such as float32,int64,bool")
+    add("--samples", type=int, default=3, help="at most this many for each op")
+    add("--draw", type=int, help="take only this many of the ops")
+    add("--seed", type=int, default=0, help="chooses the samples and the ops")
+    add("--dynamic", action="store_true", help="compile for symbolic sizes")
+    add("--strided", action="store_true", help="pass tensors that have gaps")
+    add("--log", type=Path, help="resume from this file; its faults are tried again")
+    add("--timeout", type=float, default=300, help="seconds for one sample")
+    flags = parser.parse_args()
+    if unknown := [name for name in flags.ops if name not in OPS]:
+        parser.error(f"the database has no op {unknown[0]}")
+    for name in flags.dtypes.split(","):
+        if not isinstance(getattr(torch, name, None), torch.dtype):
+            parser.error(f"{name} is not a dtype")
+    return flags
+
+
+def main() -> int:
+    flags = _parse_flags()
+    worker, known = Worker(flags.timeout), _read_log(flags.log)
+    counts: Counter[str] = Counter()
+    ops = set()
+    for case in _cases(worker, flags):
+        outcome, detail = known.get(case, ("", ""))
+        if not outcome or outcome in FAULTS:
+            outcome, detail = classify(worker, case)
+            if flags.log:
+                entry = {"case": asdict(case), "outcome": outcome, "detail": detail}
+                with flags.log.open("a") as log:
+                    print(json.dumps(entry), file=log)
+        counts[outcome] += 1
+        ops.add(case.op)
+        if outcome in (*FAULTS, "pytorch"):
+            summary = " ".join(detail.split())[:300]
+            where = f"{case.op} {case.dtype} sample {case.sample}"
+            print(f"{outcome}: {where}: {summary}", flush=True)
+
+    print(f"{counts.total()} samples of {len(ops)} ops")
+    for outcome, meaning in OUTCOMES.items():
+        print(f"{counts[outcome]:6} {outcome:9} {meaning}")
+    return int(any(counts[fault] for fault in FAULTS))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
