@@ -17,6 +17,7 @@ except ImportError as error:
         f"libmlir-22. ({error})"
     ) from None
 
+from graph_opt import pickling as pickling
 from graph_opt import sharding as sharding
 from graph_opt.commands import plugin_path
 from graph_opt.compiled import CompiledModule, compile

@@ -77,7 +77,8 @@ def import_file(
             module = _build(model, micro_batches, devices, leftovers)
             graphs = model.graphs.values()
             names = {node.primitive for graph in graphs for node in graph.nodes}
-            fallback.register(names & prim_names(text))
+            module._mindspore_prims = frozenset(names & prim_names(text))
+            fallback.register(module._mindspore_prims)
     except OSError as error:
         raise Error(f"cannot read {file}: {error.strerror}") from None
     except MemoryError:
