@@ -68,7 +68,7 @@ static LogicalResult lowerToKernels(ModuleOp module, Target target) {
     if (module->hasAttr(name))
       return emitError(module.getLoc(), "the module is already lowered for ")
              << module->getAttr(name);
-  eraseBarriers(module);
+  bool hasCheckpoints = eraseBarriers(module);
   raiseMoves(module);
   decomposeAggregates(module);
   eraseDeadOps(module);
@@ -97,7 +97,7 @@ static LogicalResult lowerToKernels(ModuleOp module, Target target) {
                   fuseKernels(function);
                 eraseDeadOps(function);
                 if (target == Target::Cpu)
-                  recomputeKernels(function, remarks);
+                  recomputeKernels(function, hasCheckpoints, remarks);
                 hoistPhases(function);
               });
   if (target == Target::Cuda)

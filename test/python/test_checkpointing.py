@@ -32,9 +32,9 @@ class Checkpointed(nn.Sequential):
         return checkpoint(super().forward, x, use_reentrant=self.reentrant)
 
 
-def wide_blocks(block, *extra):
+def wide_blocks(block, *extra, activation=nn.Tanh):
     def layers():
-        return nn.Linear(8, 256), *extra, nn.Tanh(), nn.Linear(256, 8)
+        return nn.Linear(8, 256), *extra, activation(), nn.Linear(256, 8)
 
     return nn.Sequential(nn.Linear(8, 8), *(block(*layers()) for _ in range(6)))
 
@@ -55,17 +55,12 @@ def measure(module, model, x, y, **options):
         ("graph-optimize", False, {"micro_batches": 2}),
         ("graph-optimize", False, {"dynamic_shapes": ({0: Dim("rows")},)}),
         ("graph-convert-closures,canonicalize,cse", False, {}),
-        ("convert-graph-to-linalg,inline,canonicalize,cse", False, {}),
     ],
 )
 def test_the_memory_stays_saved(passes, reentrant, options):
     x, y = torch.randn(256, 8), torch.randint(8, (256,))
-    # Upstream's dialects cannot take a key from the caller.
-    dropout = nn.Dropout(0 if "linalg" in passes else 0.5)
-    model = wide_blocks(lambda *a: Checkpointed(*a, reentrant=reentrant), dropout)
+    model = wide_blocks(lambda *a: Checkpointed(*a, reentrant=reentrant), nn.Dropout())
     module = graph_opt.from_torch(model, (x,), y, **options)
-    if "linalg" in passes:  # That sums in f64, which takes memory by itself.
-        module.run_passes("convert-graph-to-linalg")
     before, expected = measure(module, model, x, y, optimize=False)
     module.run_passes(passes)
     after, actual = measure(module, model, x, y, optimize=False)
@@ -73,6 +68,23 @@ def test_the_memory_stays_saved(passes, reentrant, options):
     # Without checkpoints, each of the six blocks would keep two wide tensors.
     wide = 256 * 256 * 4 / options.get("micro_batches", 1)
     assert after < min(1.25 * before, 7 * wide)
+
+
+def test_what_an_activation_shares_with_its_gradient_is_not_kept():
+    x, y = torch.randn(256, 8), torch.randint(8, (256,))
+    model = wide_blocks(Checkpointed, activation=nn.GELU)
+    module = graph_opt.from_torch(model, (x,), y)
+    before, expected = measure(module, model, x, y, optimize=False)
+    after, actual = measure(module, model, x, y)
+    torch.testing.assert_close(actual, expected)
+    assert after < 1.1 * before
+
+
+def test_upstream_passes_do_not_merge_after_the_conversion_to_linalg():
+    x, y = torch.randn(4, 8), torch.randint(8, (4,))
+    module = graph_opt.from_torch(wide_blocks(Checkpointed), (x,), y)
+    module.run_passes("convert-graph-to-linalg,inline,canonicalize,cse")
+    assert str(module).count("math.tanh") == 2 * 6
 
 
 def test_the_memory_stays_saved_on_ranks():

@@ -10,11 +10,14 @@ using namespace mlir::graph;
 
 // --convert-closures has left no depend but the barriers.
 
-void graph::eraseBarriers(ModuleOp module) {
-  module.walk([](DependOp barrier) {
+bool graph::eraseBarriers(ModuleOp module) {
+  bool found = false;
+  module.walk([&](DependOp barrier) {
     barrier.replaceAllUsesWith(barrier.getValue());
     barrier.erase();
+    found = true;
   });
+  return found;
 }
 
 static func::FuncOp createBarrierFunction(DependOp barrier) {

@@ -8,7 +8,8 @@
 namespace mlir::graph {
 
 /// For our own targets, whose later stages neither merge nor hoist kernels.
-void eraseBarriers(ModuleOp module);
+/// Returns whether there were any.
+bool eraseBarriers(ModuleOp module);
 
 /// Upstream has no barrier, but no pass sees through a `no_inline` identity.
 void lowerBarriersToCalls(ModuleOp module);

@@ -15,7 +15,9 @@ using linalg::GenericOp;
 /// Smaller tensors are not worth a launch.
 constexpr int64_t minBytes = 64 << 10;
 /// In ops. Over a shorter pause a tensor hardly adds to the peak.
-constexpr int64_t minPause = 32;
+constexpr int64_t longPause = 32;
+/// Another op runs in between.
+constexpr int64_t shortPause = 2;
 
 namespace {
 
@@ -29,8 +31,8 @@ struct Reading {
 
 class Recomputer {
 public:
-  Recomputer(func::FuncOp function, const Remarks &remarks)
-      : liveness(function), remarks(remarks) {}
+  Recomputer(func::FuncOp function, int64_t minPause, const Remarks &remarks)
+      : liveness(function), minPause(minPause), remarks(remarks) {}
 
   bool tryToRepeat(GenericOp kernel);
 
@@ -47,6 +49,7 @@ private:
   void repeat(GenericOp kernel, ArrayRef<Reading> late);
 
   graph::Liveness liveness;
+  int64_t minPause;
   const Remarks &remarks;
   /// A copy has the time of the op that it was put in front of.
   DenseMap<Operation *, int64_t> timesOfCopies;
@@ -122,7 +125,8 @@ bool Recomputer::tryToRepeat(GenericOp kernel) {
   return true;
 }
 
-static bool repeatKernels(func::FuncOp function, const Remarks &remarks) {
+static bool repeatKernels(func::FuncOp function, int64_t minPause,
+                          const Remarks &remarks) {
   SmallVector<GenericOp> kernels;
   for (GenericOp kernel : function.getOps<GenericOp>())
     if (isPlainMap(kernel) &&
@@ -131,20 +135,22 @@ static bool repeatKernels(func::FuncOp function, const Remarks &remarks) {
   if (kernels.empty())
     return false;
   // Readers go first, since a copy is a late reader of its own input.
-  Recomputer recomputer(function, remarks);
+  Recomputer recomputer(function, minPause, remarks);
   bool changed = false;
   for (GenericOp kernel : llvm::reverse(kernels))
     changed |= recomputer.tryToRepeat(kernel);
   return changed;
 }
 
-void graph::recomputeKernels(FunctionOpInterface function,
+void graph::recomputeKernels(FunctionOpInterface function, bool hasCheckpoints,
                              const Remarks &remarks) {
   auto plain = dyn_cast<func::FuncOp>(*function);
   if (!plain || !plain.getBody().hasOneBlock())
     return;
+  int64_t minPause = hasCheckpoints ? shortPause : longPause;
   // The second round finds the kernels that the first has left with one input.
-  for (int round = 0; round < 2 && repeatKernels(plain, remarks); ++round) {
+  for (int round = 0; round < 2 && repeatKernels(plain, minPause, remarks);
+       ++round) {
     eraseDeadOps(plain);
     fuseKernels(plain);
     eraseDeadOps(plain);

@@ -10,7 +10,10 @@ namespace mlir::graph {
 /// Repeats an elementwise kernel in front of the readers that come after a long
 /// pause, if the one large tensor that it reads lives until then anyway. So an
 /// activation is not kept from the forward pass for the backward one.
-void recomputeKernels(FunctionOpInterface function, const Remarks &remarks);
+/// In a program that `hasCheckpoints` the peak lies within one of them, so a
+/// short pause counts too.
+void recomputeKernels(FunctionOpInterface function, bool hasCheckpoints,
+                      const Remarks &remarks);
 
 } // namespace mlir::graph
 
