@@ -75,7 +75,7 @@ def test_layouts_may_lie_on_different_meshes(file, x, load):
 def test_layouts_reach_a_node_of_several_ops_or_none(file, x, load):
     rows, columns = (layout((1, 0), -1),), (layout(-1, (1, 0)),)
     y = file.root.op("ReLU6", x, **SQUARE, in_layout=rows, out_layout=rows)
-    module = load(file.root.op("TensorMove", y, **SQUARE, in_layout=columns))
+    module = load(file.root.op("Identity", y, **SQUARE, in_layout=columns))
     assert collectives(module, X.clip(0, 6), 4) == {"all_to_all"}
 
 

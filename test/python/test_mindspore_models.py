@@ -112,7 +112,8 @@ def test_unique_goes_through_link_custom_op(export):
         check(module, step.calls, optimize=optimize)
 
 
-CONTROL = "branches loop nested_loops branch_step switch_layer assignments in_place"
+CONTROL = """branches loop nested_loops branch_step loop_step switch_layer assignments
+    in_place"""
 
 
 @pytest.mark.parametrize("name", CONTROL.split())
@@ -133,11 +134,17 @@ def test_a_loop_runs_past_the_limit_of_recursion(export):
     np.testing.assert_allclose(v, weights["v"] + trips * limit / 100, rtol=2e-3)
 
 
-def test_the_gradient_of_a_loop_imports_but_does_not_lower(export):
+def test_the_gradient_of_a_long_loop(export):
     module = export("loop_step").load()
-    module.run_passes("graph-optimize")
-    with pytest.raises(graph_opt.Error, match="closure"):
-        graph_opt.compile(module)
+    w = x = np.ones(3, "f")
+    weights = [w for _ in module.weights]
+    loss, dw, *_ = graph_opt.compile(module)(*weights, x, np.int32(2000))
+    # With w = 1, each trip is x = tanh(x), and its derivative can run along.
+    slope = np.zeros(3)
+    for _ in range(2000):
+        slope, x = (x + slope) / np.cosh(x) ** 2, np.tanh(x, dtype="f8")
+    np.testing.assert_allclose(loss, x.sum(), rtol=1e-3)
+    np.testing.assert_allclose(dw, slope, rtol=1e-3)
 
 
 @pytest.mark.parametrize("name", ["windows", "movements", "arithmetic", "lstm"])

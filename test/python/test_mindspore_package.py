@@ -16,7 +16,7 @@ def test_left_over_prims_run_through_mindspore(mindspore_folder, monkeypatch, tm
     graph = Export(mindspore_folder, "rare")
     module = graph_opt.from_mindir(graph.path)
     names = set(re.findall(r'graph.prim "(\w+)"', str(module)))
-    assert names == {"ApplyAdagrad", "Atan", "CumProd", "CumSum", "TopK"}
+    assert names == {"ApplyAdagrad", "Atan", "CumProd", "TopK"}
     with pytest.raises(graph_opt.Error, match="TopK"):
         graph_opt.compile(module)
 

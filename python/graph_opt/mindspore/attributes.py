@@ -133,8 +133,11 @@ def read_declared(attribute: Any) -> Declared:
     if kind == Kind.NONE:
         return None
     if kind in (Kind.TUPLE, Kind.LIST):
-        if attribute.seq_info.is_dyn_len:
-            item = read_declared(attribute.seq_info.tuple_elem_item)
+        sequence = attribute.seq_info
+        # What a loop's tuple of tensors is passed to claims any length, but lists one.
+        is_listed = attribute.values and sequence.tuple_elem_item.type == Kind.TENSORS
+        if sequence.is_dyn_len and not is_listed:
+            item = read_declared(sequence.tuple_elem_item)
             element = item.element if isinstance(item, TensorType) else "i64"
             return TensorType((UNKNOWN,), element)
         return tuple(map(read_declared, attribute.values))

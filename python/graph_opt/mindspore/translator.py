@@ -25,6 +25,7 @@ from graph_opt.mindspore.keys import (
     derive_key,
     open_stream,
 )
+from graph_opt.mindspore.loop_gradients import bound_closures
 from graph_opt.mindspore.model import (
     Graph,
     Model,
@@ -220,5 +221,6 @@ def translate(
         if not functions.is_stale:
             if program is None or attempt.calls.has_dead_end:
                 raise Error("it has a loop that no branch leaves")
+            program.functions = bound_closures(b, program.functions)
             return program
     raise Error("its loops nest too deeply")

@@ -67,6 +67,16 @@ def mish(b: Emitter, x: Tensor) -> Tensor:
     return b.cast(b.mul(wide, gate), x.element)
 
 
+@maps("SoftplusExt")
+def softplus(
+    b: Emitter, x: Tensor, beta: float = 1.0, threshold: float = 20.0
+) -> Tensor:
+    wide = _wide(b, x)
+    scaled = b.mul(wide, beta)
+    y = b.div(b.op("softplus", [scaled], x.shape), beta)
+    return b.cast(b.select(b.compare("gt", scaled, threshold), wide, y), x.element)
+
+
 def _is_tanh(approximate: Item) -> bool:
     require(approximate in (0, 1, "none", "tanh"))
     return approximate in (1, "tanh")

@@ -43,16 +43,26 @@ def _negate(b: Emitter, x: Tensor) -> Tensor:
 
 
 def floor_divide(b: Emitter, x: Tensor, y: Operand) -> Tensor:
-    quotient = b.div(x, y)
     if x.element in FLOATS:
-        return b.pointwise("floor", quotient)
+        # In f32, 1 / 0.1 would be rounded up to 10.
+        return b.cast(b.pointwise("floor", b.div(b.cast(x, "f64"), y)), x.element)
+    quotient = b.div(x, y)
     rest = b.sub(x, b.mul(quotient, y))
     signs = _clamp(b, rest, -1, 1), _clamp(b, b.cast(y, x.element), -1, 1)
     return b.add(quotient, b.pointwise("minimum", b.mul(*signs), 0))
 
 
+def remainder(b: Emitter, x: Tensor, y: Tensor) -> Tensor:
+    wide = b.cast(x, "f64") if x.element in FLOATS else x
+    return b.cast(b.sub(wide, b.mul(floor_divide(b, wide, y), y)), x.element)
+
+
 def _sign(b: Emitter, x: Tensor) -> Tensor:
     return b.select(b.compare("gt", x, 0), 1, b.select(b.compare("lt", x, 0), -1, x))
+
+
+def _truncate(b: Emitter, x: Tensor) -> Tensor:
+    return b.mul(_sign(b, x), b.pointwise("floor", b.pointwise("abs", x)))
 
 
 def _hard_sigmoid(b: Emitter, x: Tensor) -> Tensor:
@@ -79,9 +89,7 @@ _NUMBERS: dict[str, Callable[..., Tensor]] = {
     ),
     "Muls InplaceMul InplaceMuls": Emitter.mul,
     "FloorDiv FloorDivScalar": floor_divide,
-    "FloorMod RemainderTensorScalar RemainderTensorTensor": lambda b, x, y: b.sub(
-        x, b.mul(floor_divide(b, x, y), y)
-    ),
+    "FloorMod RemainderTensorScalar RemainderTensorTensor": remainder,
     "Sign": _sign,
     "AbsGrad": lambda b, x, dy: b.mul(dy, _sign(b, x)),
     "ReLU6": lambda b, x: _clamp(b, x, 0, 6),
@@ -94,9 +102,7 @@ _REALS: dict[str, Callable[..., Tensor]] = {
     "ReciprocalGrad InvGrad": lambda b, y, dy: _negate(b, b.mul(dy, b.mul(y, y))),
     "RsqrtGrad": lambda b, y, dy: b.mul(b.mul(dy, -0.5), b.mul(y, b.mul(y, y))),
     "Ceil": lambda b, x: _negate(b, b.pointwise("floor", _negate(b, x))),
-    "Trunc": lambda b, x: b.mul(
-        _sign(b, x), b.pointwise("floor", b.pointwise("abs", x))
-    ),
+    "Trunc": _truncate,
     "InplaceReLU": lambda b, x: b.pointwise("relu", x),
     "ReLU6Grad": _relu6_grad,
     "HSigmoid": _hard_sigmoid,
@@ -135,6 +141,19 @@ for _name in "Add", "Sub", "Mul", "Div", "RealDiv", "Pow", "Maximum", "Minimum":
     _promoting(_name)
 for _name in "Equal", "NotEqual", "Less", "LessEqual", "Greater", "GreaterEqual":
     _promoting(_name, f"{_name}Scalar")
+
+
+@maps("DivMod", "DivMods")
+def rounded_quotient(
+    b: Emitter, x: Item, y: Item, rounding_mode: Item = None
+) -> Tensor:
+    require(rounding_mode in (None, 1, 2, "trunc", "floor"))
+    element = element_of(b.declared)
+    lhs, rhs = (b.cast(b.tensor(each, element), element) for each in (x, y))
+    if rounding_mode in (2, "floor"):
+        return floor_divide(b, lhs, rhs)
+    quotient = b.div(lhs, rhs)
+    return _truncate(b, quotient) if rounding_mode and element in FLOATS else quotient
 
 
 @maps("IsNan")
@@ -223,6 +242,25 @@ maps("SumExt")(_reduction(lambda b, *rest: b.reduce("sum", *rest)))
 maps("MeanExt")(_reduction(lambda b, *rest: b.reduce("mean", *rest)))
 maps("ReduceAny", "Max")(_reduction(lambda b, *rest: b.reduce("max", *rest)))
 maps("ReduceMin", "ReduceAll", "Min")(_reduction(reduce_min))
+
+
+@maps("CumSum")
+def running_sum(
+    b: Emitter, x: Tensor, axis: int, exclusive: bool = False, reverse: bool = False
+) -> Tensor:
+    axis = range(x.rank)[axis]
+    x = b.reverse(x, axis) if reverse else x
+    sums = b.op("cumsum", [x], x.shape, axis=axis)
+    if exclusive:
+        low = [int(each == axis) for each in range(x.rank)]
+        lists = b.sizes(low), b.sizes([-count for count in low])
+        sums = b.op("pad", [sums, *lists], x.shape)
+    return b.reverse(sums, axis) if reverse else sums
+
+
+@maps("CumsumExt")
+def running_sum_as(b: Emitter, x: Tensor, dim: int, dtype: Item = None) -> Tensor:
+    return running_sum(b, b.cast(x, element_of(b.declared)), dim)
 
 
 @maps("ReduceStd")

@@ -3,7 +3,7 @@
 from graph_opt.ir.values import FLOATS, Tensor
 from graph_opt.mindspore.emitter import Emitter, require
 from graph_opt.mindspore.items import Item
-from graph_opt.mindspore.ops.losses import _reduction as read_reduction
+from graph_opt.mindspore.ops.losses import read_reduction
 from graph_opt.mindspore.ops.registry import as_tensor, maps
 
 # MindSpore keeps the logarithms and quotients of probabilities finite by this.

@@ -8,7 +8,15 @@ from graph_opt.mindspore.emitter import Emitter, Size, known, require
 from graph_opt.mindspore.items import Item
 from graph_opt.mindspore.model import UNKNOWN
 from graph_opt.mindspore.ops.arithmetic import reduce_min
-from graph_opt.mindspore.ops.registry import Sizes, Tensors, as_tensor, element_of, maps
+from graph_opt.mindspore.ops.parts import take
+from graph_opt.mindspore.ops.registry import (
+    Ints,
+    Sizes,
+    Tensors,
+    as_tensor,
+    element_of,
+    maps,
+)
 from graph_opt.mindspore.state import Ref
 
 
@@ -64,7 +72,7 @@ def gather_elements(b: Emitter, x: Tensor, dim: int, index: Tensor) -> Tensor:
     if shorter := _shorter_axes(x, axis, index):
         pairs = enumerate(zip(b.shape_of(x), b.shape_of(index), strict=True))
         ends = [own if each in shorter else whole for each, (whole, own) in pairs]
-        lists = map(b.sizes, ([0] * x.rank, ends, [1] * x.rank))
+        lists = b.sizes([0] * x.rank), b.sizes(ends), b.sizes([1] * x.rank)
         x = b.op("strided_slice", [x, *lists], known(ends))
     return b.op("gather_elements", [x, index], index.shape, axis=axis)
 
@@ -103,6 +111,66 @@ def scatter_elements(
     return b.write(target, _scatter(b, x, dim, index, src, add=False))
 
 
+@maps("TensorScatterElements")
+def scattered(
+    b: Emitter,
+    x: Tensor,
+    index: Tensor,
+    src: Tensor,
+    axis: int = 0,
+    reduce: Item = None,
+) -> Tensor:
+    kind = b.attributes.get("reduction", "none") if reduce is None else reduce
+    require(src.shape == index.shape and kind in ("none", "add", 0, 1))
+    return _scatter(b, x, axis, index, src, add=kind in ("add", 1))
+
+
+def _rows(b: Emitter, name: str, points: Tensor, sizes: Sizes) -> tuple[Tensor, Sizes]:
+    """The sizes with the indexed axes merged into one, and each point's place on it."""
+    last, count = points.rank - 1, points.shape[-1]
+    require(0 < count <= len(sizes))
+    rows = b.constant(0, "i64")
+    for axis, size in enumerate(sizes[:count]):
+        column = b.remove_axis(take(b, points, last, axis, axis + 1), last)
+        column = b.check_index(column, size, f"'{name}' op index")
+        rows = b.add(b.mul(rows, size), column) if axis else column
+    return rows, (b.product(sizes[:count]), *sizes[count:])
+
+
+@maps("GatherNd")
+def gather_points(b: Emitter, x: Tensor, indices: Tensor) -> Tensor:
+    rows, merged = _rows(b, "GatherNd", indices, b.shape_of(x))
+    operands = [b.arrange("reshape", x, merged), rows]
+    return b.op("gather", operands, rows.shape + known(merged[1:]), axis=0)
+
+
+@maps("ScatterNd")
+def scatter_points(
+    b: Emitter, indices: Tensor, updates: Tensor, shape: Sizes
+) -> Tensor:
+    rows, merged = _rows(b, "ScatterNd", indices, shape)
+    zeros = b.full(0, updates.element, merged)
+    sums = b.op("scatter_add", [zeros, rows, updates], zeros.shape, axis=0)
+    return b.arrange("reshape", sums, shape)
+
+
+@maps("ReverseSequence")
+def reverse_up_to_padding(
+    b: Emitter, x: Tensor, lengths: Tensor, *, seq_dim: int, batch_dim: int = 0
+) -> Tensor:
+    axis, batch = range(x.rank)[seq_dim], range(x.rank)[batch_dim]
+    steps = b.shape_of(x)[axis]
+    limit = b.compute("add", steps, 1)
+    lengths = b.check_index(lengths, limit, "'ReverseSequence' op length")
+    sizes = b.shape_of(lengths) + (1,) * (x.rank - batch - 1)
+    along = positions(b, steps, x.rank - axis - 1)
+    mirrored = b.sub(b.sub(b.arrange("reshape", lengths, sizes), 1), along)
+    places = b.broadcast_like(
+        b.select(b.compare("lt", mirrored, 0), along, mirrored), x
+    )
+    return b.op("gather_elements", [x, places], x.shape, axis=axis)
+
+
 @maps("OneHot", "OneHotExt")
 def one_hot(
     b: Emitter, indices: Tensor, depth: Sizes, on: Tensor, off: Tensor, axis: int = -1
@@ -125,7 +193,7 @@ maps("Tril", "TrilExt")(_triangle("le"))
 maps("Triu")(_triangle("ge"))
 
 
-def _extremum(b: Emitter, x: Tensor, axis: int, is_max: bool, keep: bool) -> Tensors:
+def extremum(b: Emitter, x: Tensor, axis: int, is_max: bool, keep: bool) -> Tensors:
     """The first position of the largest or smallest element, and that element."""
     axis = range(x.rank)[axis]
     best = (
@@ -141,15 +209,28 @@ def _arg_extremum(name: str) -> None:
     def with_value(
         b: Emitter, x: Tensor, axis: int = 0, keep_dims: bool = False
     ) -> Tensors:
-        first, best = _extremum(b, x, axis, name == "Max", keep_dims)
+        first, best = extremum(b, x, axis, name == "Max", keep_dims)
         return b.cast(first, element_of(b.declared[0])), best
 
     def alone(
         b: Emitter, x: Tensor, axis: int = -1, output_type: Item = None
     ) -> Tensor:
-        first, _ = _extremum(b, x, axis, name == "Max", False)
+        first, _ = extremum(b, x, axis, name == "Max", False)
         return b.cast(first, element_of(b.declared))
 
+    def value_first(b: Emitter, x: Tensor, dim: int, keepdim: bool = False) -> Tensors:
+        return extremum(b, x, dim, name == "Max", keepdim)[::-1]
+
+    def of_any_axis(
+        b: Emitter, x: Tensor, dim: Ints = (), keepdim: bool = False
+    ) -> Tensor:
+        if dim:
+            return extremum(b, x, dim[0], name == "Max", keepdim)[0]
+        first, _ = extremum(b, b.flatten(x), 0, name == "Max", False)
+        return b.reshape(first, (1,) * x.rank if keepdim else ())
+
+    maps(f"{name}Dim")(value_first)
+    maps(f"Arg{name}Ext")(of_any_axis)
     maps(f"Arg{name}WithValue")(with_value)
     maps(f"Arg{name.lower()}")(alone)
 

@@ -24,7 +24,7 @@ def sparse_cross_entropy(
     return b.op("cross_entropy_grad", operands, logits.shape)
 
 
-def _reduction(given: Item) -> str:
+def read_reduction(given: Item) -> str:
     name = given if isinstance(given, str) else ("sum", "mean", "none")[given]
     require(name in ("sum", "mean", "none"))
     return name
@@ -53,7 +53,7 @@ def nll_loss(
     reduction: Item = "mean",
     ignore_index: int = -100,
 ) -> Tensors:
-    kind = _reduction(reduction)
+    kind = read_reduction(reduction)
     counts, classes, picked = _samples(b, logs, labels, weights, ignore_index)
     chosen = b.op("gather_elements", [logs, classes], classes.shape, axis=1)
     terms = b.select(counts, b.mul(picked, chosen), 0)
@@ -73,7 +73,7 @@ def nll_loss_grad(
     reduction: Item = "mean",
     ignore_index: int = -100,
 ) -> Tensor:
-    kind = _reduction(reduction)
+    kind = read_reduction(reduction)
     counts, classes, picked = _samples(b, logs, labels, weights, ignore_index)
     if kind != "sum":
         dloss = b.div(dloss, total) if kind == "mean" else b.insert_axis(dloss, 1)

@@ -222,22 +222,44 @@ def group_norm_grad(
     return b.arrange("reshape", dx, b.shape_of(x)), *map(b.flatten, others)
 
 
-def _length(b: Emitter, x: Tensor, axes: list[int], epsilon: float) -> Tensor:
-    squares = b.reduce("sum", b.mul(x, x), axes, keep_dims=True)
-    return b.pointwise("sqrt", b.pointwise("maximum", squares, epsilon))
+@maps("RmsNorm")
+def rms_norm(b: Emitter, x: Tensor, gamma: Tensor, epsilon: float = 1e-6) -> Tensors:
+    wide, axes = b.widen(x), [*range(x.rank - gamma.rank, x.rank)]
+    mean_square = b.reduce("mean", b.mul(wide, wide), axes, keep_dims=True)
+    scale = b.pointwise("rsqrt", b.add(mean_square, epsilon))
+    y = b.mul(b.mul(wide, scale), gamma)
+    return b.cast(y, x.element), b.cast(scale, element_of(b.declared[1]))
+
+
+@maps("RmsNormGrad")
+def rms_norm_grad(
+    b: Emitter, dy: Tensor, x: Tensor, scale: Tensor, gamma: Tensor
+) -> Tensors:
+    axes, first = [*range(x.rank)], x.rank - gamma.rank
+    normal, scaled = b.mul(b.widen(x), scale), b.mul(b.widen(dy), gamma)
+    along = b.reduce("mean", b.mul(scaled, normal), axes[first:], keep_dims=True)
+    dx = b.mul(b.sub(scaled, b.mul(normal, along)), scale)
+    dgamma = b.reduce("sum", b.mul(normal, dy), axes[:first])
+    return b.cast(dx, x.element), b.cast(dgamma, element_of(b.declared[1]))
+
+
+def _squares(b: Emitter, x: Tensor, axes: list[int]) -> Tensor:
+    wide = b.widen(x)
+    return b.reduce("sum", b.mul(wide, wide), axes, keep_dims=True)
 
 
 @maps("L2Normalize")
 def unit_length(b: Emitter, x: Tensor, *, axis: Ints, epsilon: float) -> Tensor:
-    wide = b.widen(x)
-    return b.cast(b.div(wide, _length(b, wide, axes_of(x, axis), epsilon)), x.element)
+    squares = b.pointwise("maximum", _squares(b, x, axes_of(x, axis)), epsilon)
+    return b.cast(b.div(b.widen(x), b.pointwise("sqrt", squares)), x.element)
 
 
 @maps("L2NormalizeGrad")
 def unit_length_grad(
     b: Emitter, x: Tensor, y: Tensor, dy: Tensor, *, axis: Ints, epsilon: float
 ) -> Tensor:
+    """Here MindSpore bounds the length by epsilon, and not its square."""
     axes, slope = axes_of(x, axis), b.widen(dy)
+    length = b.pointwise("maximum", b.pointwise("sqrt", _squares(b, x, axes)), epsilon)
     along = b.mul(b.reduce("sum", b.mul(slope, y), axes, keep_dims=True), y)
-    dx = b.div(b.sub(slope, along), _length(b, b.widen(x), axes, epsilon))
-    return b.cast(dx, x.element)
+    return b.cast(b.div(b.sub(slope, along), length), x.element)

@@ -4,14 +4,17 @@ nn.MaxPool2d and nn.AvgPool2d with explicit padding pool in 3-D, at depth 1.
 """
 
 import math
+from functools import partial
 from itertools import product
 
 from graph_opt.ir.builder import Clause
 from graph_opt.ir.spans import is_dynamic
 from graph_opt.ir.values import Tensor
 from graph_opt.mindspore.emitter import Emitter, known, require
-from graph_opt.mindspore.ops.indexing import positions
+from graph_opt.mindspore.items import Item
+from graph_opt.mindspore.ops.indexing import extremum, positions
 from graph_opt.mindspore.ops.registry import Ints, Sizes, Tensors, element_of, maps
+from graph_opt.mindspore.ops.resampling import adaptive_average, resample, resample_grad
 
 _MAX_WINDOW = 256
 
@@ -163,24 +166,51 @@ def avg_pool_grad(
     return b.insert_axis(dx, 2)
 
 
-def _even_window(image: Ints, pooled: Ints) -> dict[str, Clause]:
+def _even_window(image: Ints, pooled: Ints) -> dict[str, Clause] | None:
     require(len(image) == 4 and not is_dynamic(*image[2:], *pooled[2:]))
     kernel, rests = zip(*map(divmod, image[2:], pooled[2:]), strict=True)
-    require(not any(rests))
-    return {"kernel": kernel, "strides": kernel}
+    return None if any(rests) else {"kernel": kernel, "strides": kernel}
 
 
-@maps("AdaptiveAvgPool2D")
-def adaptive_pool(b: Emitter, x: Tensor) -> Tensor:
+@maps("AdaptiveAvgPool2D", "AdaptiveAvgPool2DExt")
+def adaptive_pool(b: Emitter, x: Tensor, output_size: Item = None) -> Tensor:
     shape = b.declared.shape
     if shape[2:] == (1, 1):
         return b.reduce("mean", x, [2, 3], keep_dims=True)
-    return b.op("avg_pool", [x], shape, **_even_window(x.shape, shape))
+    if window := _even_window(x.shape, shape):
+        return b.op("avg_pool", [x], shape, **window)
+    return resample(b, x, shape[2:], partial(adaptive_average, b))
 
 
 @maps("AdaptiveAvgPool2DGrad")
 def adaptive_pool_grad(b: Emitter, dy: Tensor, shape: Sizes) -> Tensor:
     if dy.shape[2:] == (1, 1):
         return b.arrange("broadcast_to", b.div(dy, b.product(shape[2:])), shape)
-    window = _even_window(known(shape), dy.shape)
-    return b.op("avg_pool_grad", [dy, b.sizes(shape)], known(shape), **window)
+    if window := _even_window(known(shape), dy.shape):
+        return b.op("avg_pool_grad", [dy, b.sizes(shape)], known(shape), **window)
+    return resample_grad(b, dy, shape[2:], partial(adaptive_average, b))
+
+
+@maps("AdaptiveAvgPool2DGradExt")
+def adaptive_pool_grad_like(b: Emitter, dy: Tensor, x: Tensor) -> Tensor:
+    return adaptive_pool_grad(b, dy, b.shape_of(x))
+
+
+def _planes(b: Emitter, x: Tensor) -> Tensor:
+    *outer, height, width = b.shape_of(x)
+    return b.arrange("reshape", x, (*outer, b.product([height, width])))
+
+
+@maps("AdaptiveMaxPool2D")
+def global_max_pool(b: Emitter, x: Tensor, output_size: Ints) -> Tensors:
+    require(output_size == (1, 1))
+    place, y = extremum(b, _planes(b, x), -1, is_max=True, keep=True)
+    return b.insert_axis(y, y.rank), b.insert_axis(place, y.rank)
+
+
+@maps("AdaptiveMaxPool2DGrad")
+def adaptive_max_pool_grad(b: Emitter, dy: Tensor, x: Tensor, places: Tensor) -> Tensor:
+    zeros = _planes(b, b.full(0, dy.element, b.shape_of(x)))
+    operands = [zeros, _planes(b, places), _planes(b, dy)]
+    dx = b.op("scatter_elements", operands, zeros.shape, axis=x.rank - 2, add=True)
+    return b.arrange("reshape", dx, b.shape_of(x))

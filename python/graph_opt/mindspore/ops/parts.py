@@ -25,7 +25,7 @@ def take(
         if places == range(x.shape[axis]):
             return x
         count = len(places)
-    lists = [0] * axis + [start], [FAR] * axis + [stop], [1] * axis + [step]
+    lists = (*[0] * axis, start), (*[FAR] * axis, stop), (*[1] * axis, step)
     shape = (*x.shape[:axis], count, *x.shape[axis + 1 :])
     return b.op("strided_slice", [x, *map(b.sizes, lists)], shape)
 

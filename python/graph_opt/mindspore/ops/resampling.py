@@ -1,4 +1,4 @@
-"""Resizing, and padding with an image's own elements.
+"""Resizing, uneven pooling, and padding with an image's own elements.
 
 Along each axis, an element of the result is a weighted sum of a few taps. The op
 gathers them and its gradient scatters them, so a NaN reaches only its own readers.
@@ -7,12 +7,14 @@ gathers them and its gradient scatters them, so a NaN reaches only its own reade
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
-from graph_opt.ir.builder import Operand
+from graph_opt.ir.spans import is_dynamic
 from graph_opt.ir.values import FLOATS, Tensor
-from graph_opt.mindspore.emitter import Emitter, Size, require
+from graph_opt.mindspore.emitter import Emitter, Size, Unfit, require
 from graph_opt.mindspore.items import Item
 from graph_opt.mindspore.ops.indexing import positions
-from graph_opt.mindspore.ops.registry import Sizes, maps
+from graph_opt.mindspore.ops.registry import Sizes, as_sizes, maps
+
+_MAX_TAPS = 256
 
 # For each element of the result, where it reads and, unless that is 1, the weight.
 Tap = tuple[Tensor, Tensor | None]
@@ -59,22 +61,33 @@ def _inside(b: Emitter, places: Tensor, size: Size) -> Tensor:
 
 
 def _coordinates(
-    b: Emitter, old: Size, new: Size, aligns_corners: bool, offset: Operand
+    b: Emitter,
+    old: Size,
+    new: Size,
+    aligns_corners: bool,
+    offset: float,
+    scale: float | None,
 ) -> Tensor:
     """Computed in f32, as MindSpore does, since rounding picks the pixel."""
     spans: Sequence[Size] = old, new
     if aligns_corners:
         steps = b.compute("maximum", b.compute("sub", new, 1), 1)
         spans = b.compute("sub", old, 1), steps
-    scale = b.div(*(b.cast(span, "f32") for span in spans))
-    return b.mul(b.add(b.cast(positions(b, new, 0), "f32"), offset), scale)
+    ratio = scale or b.div(*(b.cast(span, "f32") for span in spans))
+    return b.mul(b.add(b.cast(positions(b, new, 0), "f32"), offset), ratio)
 
 
 def _linear(
-    b: Emitter, corners: bool, centers: bool, _: int, old: Size, new: Size
+    b: Emitter,
+    corners: bool,
+    centers: bool,
+    _: int,
+    old: Size,
+    new: Size,
+    scale: float | None = None,
 ) -> list[Tap]:
     offset = 0.5 if centers else 0
-    at = b.sub(_coordinates(b, old, new, corners, offset), offset)
+    at = b.sub(_coordinates(b, old, new, corners, offset, scale), offset)
     low = b.pointwise("floor", at)
     share = b.sub(at, low)
     high = b.select(b.compare("gt", share, 0), b.add(low, 1), low)
@@ -82,9 +95,15 @@ def _linear(
 
 
 def _nearest(
-    b: Emitter, corners: bool, centers: bool, _: int, old: Size, new: Size
+    b: Emitter,
+    corners: bool,
+    centers: bool,
+    _: int,
+    old: Size,
+    new: Size,
+    scale: float | None = None,
 ) -> list[Tap]:
-    at = _coordinates(b, old, new, corners, 0.5 if centers else 0)
+    at = _coordinates(b, old, new, corners, 0.5 if centers else 0, scale)
     below = b.pointwise("floor", b.add(at, 0.5) if corners else at)
     return [(_inside(b, below, old), None)]
 
@@ -161,6 +180,57 @@ def nearest_grad(
     require(b.attributes.get("format", "NCHW") == "NCHW")
     sampler = partial(_nearest, b, align_corners, half_pixel_centers)
     return resample_grad(b, dy, size, sampler)
+
+
+def _upsampling(name: str, taps: Callable[..., list[Tap]]) -> None:
+    """`mint` has these. Given scales take the place of the sizes' ratios."""
+
+    def sampler(b: Emitter, scales: Item, corners: bool) -> Sampler:
+        def sample(axis: int, old: Size, new: Size) -> list[Tap]:
+            scale = 1 / scales[axis - 2] if scales and not corners else None
+            centers = taps is _linear and not corners
+            return taps(b, corners, centers, axis, old, new, scale)
+
+        return sample
+
+    def forward(
+        b: Emitter, x: Tensor, size: Item, scales: Item, align_corners: bool = False
+    ) -> Tensor:
+        sizes = b.declared.shape[2:] if size is None else as_sizes(b, size)
+        require(not is_dynamic(*(n for n in sizes if not isinstance(n, Tensor))))
+        return _resize(b, x, sizes, sampler(b, scales, align_corners))
+
+    def backward(
+        b: Emitter,
+        dy: Tensor,
+        shape: Sizes,
+        size: Item,
+        scales: Item,
+        align_corners: bool = False,
+    ) -> Tensor:
+        return resample_grad(b, dy, shape[2:], sampler(b, scales, align_corners))
+
+    maps(f"Upsample{name}")(forward)
+    maps(f"Upsample{name}Grad")(backward)
+
+
+_upsampling("Bilinear2D", _linear)
+_upsampling("Nearest2D", _nearest)
+
+
+def adaptive_average(b: Emitter, _: int, old: Size, new: Size) -> list[Tap]:
+    """A window that is short of the longest repeats its last tap."""
+    if not isinstance(old, int) or not isinstance(new, int):
+        raise Unfit
+    longest = -(-old // new) + (old % new != 0)
+    require(longest <= _MAX_TAPS)
+    edges = b.mul(positions(b, new, 0), old)
+    first, last = b.div(edges, new), b.div(b.add(edges, old - 1), new)
+    length = b.cast(b.add(b.sub(last, first), 1), "f64")
+    share = b.div(1, length)
+    repeated = b.div(share, b.sub(longest + 1, length))
+    places = (b.pointwise("minimum", b.add(first, n), last) for n in range(longest))
+    return [(at, b.select(b.compare("eq", at, last), repeated, share)) for at in places]
 
 
 def _border(

@@ -18,7 +18,14 @@ from graph_opt.mindspore.ops.resampling import pad_from_within
 
 
 @maps(
-    "TensorMove", "StopGradient", "Contiguous", "Clone", "Copy", "ToTensor", "Reshard"
+    "TensorMove",
+    "StopGradient",
+    "Contiguous",
+    "Clone",
+    "Copy",
+    "ToTensor",
+    "Identity",
+    "Reshard",
 )
 def identity(b: Emitter, x: Item) -> Item:
     return x if isinstance(x, tuple) else b.tensor(x)

@@ -9,7 +9,7 @@ from graph_opt.ir.values import FLOATS, Tensor, TensorType
 from graph_opt.mindspore.emitter import Emitter, Size, Unfit, known, require
 from graph_opt.mindspore.items import Item
 from graph_opt.mindspore.model import UNKNOWN, Functor, Unranked
-from graph_opt.mindspore.ops.arithmetic import axes_of, floor_divide
+from graph_opt.mindspore.ops.arithmetic import axes_of, floor_divide, remainder
 from graph_opt.mindspore.ops.indexing import positions
 from graph_opt.mindspore.ops.registry import (
     Sizes,
@@ -78,7 +78,7 @@ for _name in "Add", "Sub", "Mul", "Div":
 for _name in "Eq", "Lt", "Le", "Gt", "Ge":
     _scalar(_name, _comparison(_name.lower()))
 _scalar("FloorDiv", floor_divide)
-_scalar("Mod", lambda b, x, y: b.sub(x, b.mul(floor_divide(b, x, y), y)))
+_scalar("Mod", remainder)
 _scalar("Usub", lambda b, x, zero: b.sub(zero, x))
 
 
@@ -125,7 +125,7 @@ def _concat_offsets(b: Emitter, parts: Item, axis: Item) -> Item:
         along = range(part.rank)[as_ints(b, axis)[0]]
         offsets.append(tuple(start if n == along else 0 for n in range(part.rank)))
         start = b.compute("add", start, b.shape_of(part)[along])
-    return tuple(offsets)
+    return tuple(offsets) if offsets[1:] else offsets[0]
 
 
 _FUNCTORS: dict[str, Callable[..., Item]] = {

@@ -125,6 +125,24 @@ def strided_slice_grad(
     return dx
 
 
+@maps("TensorCopySlices")
+def replace_slice(
+    b: Emitter, x: Tensor, value: Tensor, begin: Ints, end: Ints, strides: Ints
+) -> Tensor:
+    """What `x[begin:end] = value` becomes."""
+    bounds = [slice(*each) for each in zip(begin, end, strides, strict=True)]
+    require(UNKNOWN not in x.shape[: len(bounds)] and min(strides) > 0)
+    counts = [len(range(n)[cut]) for n, cut in zip(x.shape, bounds, strict=False)]
+    sizes = b.shape_of(x)
+    block = b.arrange("reshape", value, (*counts, *sizes[len(counts) :]))
+    mask = b.full(1, x.element, b.shape_of(block))
+    placed, where = (
+        strided_slice_grad(b, each, sizes, begin, end, strides)
+        for each in (block, mask)
+    )
+    return b.select(b.compare("ne", where, 0), placed, x)
+
+
 @maps("SliceGrad")
 def slice_grad(b: Emitter, dy: Tensor, x: Tensor, begin: Sizes, size: Item) -> Tensor:
     rows = zip(b.shape_of(x), b.shape_of(dy), begin, strict=True)
