@@ -12,6 +12,13 @@ graph.func private @add_at(%rows: tensor<?xf32>, %at: tensor<?xi64>) -> tensor<?
   graph.return %sum : tensor<?xf32>
 }
 
+graph.func private @along(%x: tensor<?xf32>, %at: tensor<?xi64>) -> tensor<?xf32> {
+  %sums = graph.cumsum %x axis 0 : (tensor<?xf32>) -> tensor<?xf32>
+  %picked = graph.gather_elements %x, %at axis 0 : (tensor<?xf32>, tensor<?xi64>) -> tensor<?xf32>
+  %y = graph.scatter_elements %sums, %at, %picked axis 0 : (tensor<?xf32>, tensor<?xi64>, tensor<?xf32>) -> tensor<?xf32>
+  graph.return %y : tensor<?xf32>
+}
+
 func.func @main() {
   %x = graph.constant dense<[[[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]]]]> : !image
   %w = graph.constant dense<[[[[1.0, 0.0], [0.0, 2.0]]]]> : !filter
@@ -25,5 +32,9 @@ func.func @main() {
   // The convolution gives 11, 14, 20 and 23.
   // CHECK: [22, 14, 20, 69]
   call @printMemrefF32(%any) : (tensor<*xf32>) -> ()
+  %along = graph.call @along(%flat, %open) : (tensor<?xf32>, tensor<?xi64>) -> tensor<?xf32>
+  %other = tensor.cast %along : tensor<?xf32> to tensor<*xf32>
+  // CHECK: [11, 25, 45, 23]
+  call @printMemrefF32(%other) : (tensor<*xf32>) -> ()
   return
 }
