@@ -73,6 +73,7 @@ FUNCTIONS = {
     "norms": lambda x: F.gelu(F.layer_norm(x, [4])).softmax(-1),
     "padding": lambda x: F.pad(x, (0, 1, 2, 0), value=2),
     "subscripts": lambda x: x[:, torch.arange(x.shape[1]) * -1, torch.tensor([2])],
+    "along an axis": lambda x: x.scatter_add(1, (x * 0).long(), x.cumsum(1)),
 }
 
 
@@ -80,6 +81,12 @@ FUNCTIONS = {
 def test_ops_at_any_size(name):
     step = Step(Scaled(FUNCTIONS[name]), draw(3, 7, 4), None, BOTH)
     for batch, length in [(3, 7), (5, 4), (1, 1), (2, 1), (1, 2), (0, 3), (2, 0)]:
+        step.check(draw(batch, length, 4))
+
+
+def test_roll():
+    step = Step(Scaled(lambda x: x.roll(3, 1)), draw(3, 7, 4), None, BOTH)
+    for batch, length in [(3, 7), (2, 2), (1, 1), (0, 3)]:
         step.check(draw(batch, length, 4))
 
 
@@ -216,7 +223,7 @@ def test_a_static_import_has_no_symbols():
     [
         (torch.sin, ({2: LENGTH},), "fixes length at 4"),
         (lambda x: x * len(x), BOTH, "fixes batch at 3"),
-        (lambda x: x.roll(1, 1), BOTH, "aten.roll.default in Scaled: .*dynamic"),
+        (lambda x: F.adaptive_avg_pool1d(x.mT, 2), BOTH, "in Scaled: .*dynamic"),
         (torch.sin, ({0: BATCH, 1: BATCH},), r"batch is 3, but inputs\[0\].shape\[1\]"),
         (torch.sin, ({0: Dim("n", max=2)},), "outside its range"),
         (torch.sin, ({3: BATCH},), "some of its 3 dimensions"),

@@ -104,10 +104,15 @@ def test_one_program_takes_any_strides():
 
 
 def test_an_op_without_a_dynamic_form_specializes_its_graph():
-    run = compiled(lambda x: x.roll(1, 0) * 2)
+    def function(x):
+        return torch.nn.functional.adaptive_avg_pool1d(x.t(), 2) * 2
+
+    run = compiled(function)
     for rows in (3, 4, 3):
         x = draw(rows, 5)
-        assert torch.equal(run(x), x.roll(1, 0) * 2)
+        torch.testing.assert_close(run(x), function(x))
     report = graph_opt.explain()
     assert len(report.graphs) == 2 and not report.fallbacks
-    assert "compiled for one shape: cannot import aten.roll.default" in str(report)
+    assert "compiled for one shape: cannot import aten._adaptive_avg_pool2d" in str(
+        report
+    )
