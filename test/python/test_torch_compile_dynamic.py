@@ -105,14 +105,24 @@ def test_one_program_takes_any_strides():
 
 def test_an_op_without_a_dynamic_form_specializes_its_graph():
     def function(x):
-        return torch.nn.functional.adaptive_avg_pool1d(x.t(), 2) * 2
+        return torch.nn.functional.adaptive_max_pool1d(x.t(), 2) * 2
 
     run = compiled(function)
     for rows in (3, 4, 3):
         x = draw(rows, 5)
-        torch.testing.assert_close(run(x), function(x))
+        assert torch.equal(run(x), function(x))
     report = graph_opt.explain()
     assert len(report.graphs) == 2 and not report.fallbacks
-    assert "compiled for one shape: cannot import aten._adaptive_avg_pool2d" in str(
-        report
-    )
+    assert "one shape: cannot import aten.adaptive_max_pool2d" in str(report)
+
+
+def test_a_decomposition_serves_only_the_sizes_that_take_its_branches():
+    """That of adaptive pooling asks whether the windows are all alike."""
+
+    def function(x):
+        return torch.nn.functional.adaptive_avg_pool1d(x.t(), 2)
+
+    run = compiled(function)
+    for rows in (3, 4, 5, 6):
+        x = draw(rows, 7)
+        torch.testing.assert_close(run(x), function(x))

@@ -12,6 +12,7 @@ from torch._dynamo.source import ConstantSource
 from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.fx.experimental import _config
 from torch.fx.experimental.symbolic_shapes import (
+    TLS,
     DimDynamic,
     ShapeEnv,
     free_unbacked_symbols,
@@ -65,6 +66,17 @@ def _answer_for_long_axes(test: Any) -> Any:
 def _compares_strides(test: Any) -> bool:
     """PyTorch builds strides, and nothing else, from max(1, size)."""
     return bool(test.is_Relational) and any(1 in m.args for m in test.atoms(Max))
+
+
+@contextmanager
+def _recording_guards() -> Iterator[None]:
+    """Whoever suppresses one environment's guards does so for all in the thread."""
+    before = getattr(TLS, "suppress_guards", False)
+    TLS.suppress_guards = False
+    try:
+        yield
+    finally:
+        TLS.suppress_guards = before
 
 
 class Symbols(ShapeEnv):
@@ -129,6 +141,7 @@ class Symbols(ShapeEnv):
     def tracing(self, **options: Any) -> Iterator[None]:
         """Inside, new tensors are fake. They may have the sizes made so far."""
         with (
+            _recording_guards(),
             _config.patch(backed_size_oblivious=bool(self._made)),  # type: ignore[attr-defined]
             FakeTensorMode(shape_env=self if self._made else None, **options),
         ):
