@@ -141,6 +141,11 @@ class CompiledModule:
         """Whether the machine code came from the on-disk cache."""
         return self._program.from_cache
 
+    def wait(self) -> None:
+        """Waits for calls on CUDA tensors, and raises if one met bad data."""
+        with self._handler.turn():
+            self._program.wait()
+
     @property
     def peak_bytes(self) -> int:
         """The most memory held at once so far, apart from inputs and results."""

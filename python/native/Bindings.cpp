@@ -109,6 +109,7 @@ NB_MODULE(_native, scope) {
       .def_prop_ro("remarks", &Program::getRemarks)
       .def("set_foreign_handler", &Program::setForeignHandler, "address"_a)
       .def("seed", &Program::seed, "seed"_a, withoutGil)
+      .def("wait", &Program::wait, withoutGil)
       .def("run", &Program::run, "inputs"_a.noconvert(),
            "outputs"_a.noconvert(), "stream"_a, "allocate"_a = nb::none(),
            withoutGil);

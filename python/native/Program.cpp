@@ -83,6 +83,12 @@ int64_t Program::getPeakBytes() const {
   return graphProgramPeakBytes(executable->getProgram());
 }
 
+void Program::wait() {
+  // A launcher's runs have waited already.
+  if (!launcher && graphProgramWait(executable->getProgram()) != 0)
+    throw Error(graphLastError());
+}
+
 void Program::seed(uint64_t seed) {
   if (launcher)
     return launcher->seed(seed);

@@ -36,6 +36,7 @@ public:
   std::vector<Traffic> getTraffic() const;
   int64_t getPeakBytes() const;
   void seed(uint64_t seed);
+  void wait();
   /// Whether a run reads the seed.
   bool drawsNumbers() const { return hasDraws; }
   /// Whether the module asks for seeds from PyTorch's generator.

@@ -198,6 +198,20 @@ def test_mindir_raises_where_mindspore_does(name, tmp_path, own_primitives):
     assert np.isfinite(run(*inputs(2), TABLE[1])[0]).all()
 
 
+def test_a_mindir_layer_that_does_not_exist(tmp_path):
+    root = (file := File()).root
+    x, n = root.input("x", [4]), root.input("n", [], "i4")
+    for name in "Neg", "Abs":
+        layer = file.graph(name.lower())
+        layer.returns(layer.op(name, layer.input("x", [4]), shape=[4]))
+    chosen = root.op("SwitchLayer", n, root.op("MakeTuple", "neg", "abs"))
+    root.returns(root.call(chosen, x, shape=[4]))
+    run = graph_opt.compile(graph_opt.from_mindir(file.save(tmp_path)), "reference")
+    with pytest.raises(graph_opt.Error, match="'SwitchLayer' op index 2 is out"):
+        run(TABLE[1], np.int32(2))
+    np.testing.assert_array_equal(run(TABLE[1], np.int32(-2))[0], -TABLE[1])
+
+
 DIVISION = """graph.func @main(%x: tensor<i64>) -> tensor<i64> {
   %y = graph.div %x, %x : tensor<i64>
   graph.return %y : tensor<i64> }"""
@@ -234,6 +248,14 @@ def on_the_device(steps, folder, *flags):
     variables = os.environ | preloading(STAND_IN) | {"STAND_IN": "trace waits"}
     output = succeed(sys.executable, "-c", ON_THE_DEVICE, library, steps, env=variables)
     return output.replace("stand-in: ", "").splitlines()
+
+
+def test_a_call_that_raised_leaves_nothing_for_a_wait():
+    run = build(DIVISION)
+    with pytest.raises(graph_opt.Error, match="by zero"):
+        run(np.int64(0))
+    run.wait()
+    assert run(np.int64(5))[0] == 1
 
 
 def test_a_check_on_cuda_neither_waits_nor_prevents_replay(tmp_path):

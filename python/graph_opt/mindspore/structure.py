@@ -98,13 +98,15 @@ class Structure:
         return Choice(as_tensor(self._b, condition), on_true, on_false)
 
     def _switch_layer(self, operands: Sequence[Item]) -> Item:
-        """An index out of range takes the nearer end, since a run cannot raise."""
         b, (given, layers) = self._b, operands
         (index,) = as_sizes(b, given)
         if not isinstance(layers, tuple) or not layers:
             raise Unfit
         if not isinstance(index, Tensor):
             return layers[index]
+        index = b.check_index(
+            index, len(layers), "'SwitchLayer' op index", from_end=True
+        )
         index = b.select(b.compare("lt", index, 0), b.add(index, len(layers)), index)
 
         def choose(start: int, stop: int) -> Item:
