@@ -18,6 +18,8 @@ def list_steps(loss: torch.Tensor) -> list[Any]:
     return list(filter(None, steps))
 
 
+# Autocast would narrow even the gradient of a layer that has turned it off.
+@torch.autocast("cpu", enabled=False)
 def differentiate(
     loss: torch.Tensor, parameters: Sequence[torch.Tensor], slope: torch.Tensor
 ) -> Sequence[torch.Tensor | None]:

@@ -18,7 +18,7 @@ def dropout(b: Emitter, x: Tensor, rate: float, training: bool | None) -> list[T
 
 @maps(aten.native_dropout_backward)
 def dropout_backward(b: Emitter, dy: Tensor, is_kept: Tensor, scale: float) -> Tensor:
-    dy = b.widen(dy)
+    dy = b.cast(dy, widened(b.result.element))
     return b.mul(dy, b.select(is_kept, b.constant(scale, dy.element), 0))
 
 

@@ -188,6 +188,9 @@ class FallbackTranslator(Translator):
         for source in node.all_input_nodes:
             if isinstance(value := self.value(source), InFlight):
                 sources[source] = {"in_flight": value.name}
+            elif isinstance(value, int | float):
+                # A symbolic size that tracing has found to be fixed.
+                sources[source] = value
             else:
                 sources[source] = {"operand": len(operands)}
                 operands.append(self._operand(node, op, source))

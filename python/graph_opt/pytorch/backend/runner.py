@@ -34,6 +34,8 @@ class Options:
     cache: Cache = True
 
 
+# For each graph that is compiled shape by shape.
+_KEPT_PROGRAMS = 256
 _runners: "weakref.WeakSet[GraphRunner]" = weakref.WeakSet()
 
 
@@ -103,11 +105,15 @@ class GraphRunner:
             self._programs,
             None if self._obstacle else _shapes_of(arguments),
         )
-        if key not in programs:
+        if (program := programs.get(key)) is None:
             with tracing_lock:
-                if key not in programs:
-                    programs[key] = self._compile_for_one_size(arguments, reason)
-        return programs[key]
+                if (program := programs.get(key)) is None:
+                    program = programs[key] = self._compile_for_one_size(
+                        arguments, reason
+                    )
+                    if len(programs) > _KEPT_PROGRAMS:
+                        del programs[next(iter(programs))]
+        return program
 
     def _compile_for_all_sizes(self, arguments: Sequence[Any]) -> DynamicGraph | str:
         if self._obstacle or not find_symbols(self._graph):
