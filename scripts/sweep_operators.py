@@ -5,7 +5,9 @@ wrong or crashes here but not with PyTorch's own back end aot_eager.
 """
 
 import argparse
+import contextlib
 import json
+import logging
 import multiprocessing
 import random
 import sys
@@ -33,11 +35,14 @@ OUTCOMES = {
 FAULTS = ("wrong", "crashed")
 
 
-def _serve(connection: Connection) -> None:
+def _serve(connection: Connection, parents_end: Connection) -> None:
+    parents_end.close()  # Or this process would outlive a parent that is killed.
     warnings.simplefilter("ignore")
-    while True:
-        function, arguments = connection.recv()
-        connection.send(function(*arguments))
+    logging.disable(logging.WARNING)
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        while True:
+            function, arguments = connection.recv()
+            connection.send(function(*arguments))
 
 
 class Worker:
@@ -49,8 +54,8 @@ class Worker:
 
     def _start(self) -> None:
         context = multiprocessing.get_context("fork")
-        self._connection, other_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(other_end,), daemon=True)
+        other_end, self._connection = ends = context.Pipe()
+        self._process = context.Process(target=_serve, args=ends, daemon=True)
         self._process.start()
         other_end.close()
 

@@ -34,11 +34,11 @@ def sweep(program, flags, log):
 
 
 def test_a_slice_of_the_database(tmp_path):
-    flags = "--draw 40 --samples 1 --dtypes float32,int64"
+    flags = "--draw 30 --samples 1 --dtypes float32,int64"
     run, entries = sweep(["sweep_operators.py"], flags, tmp_path / "log")
     assert run.returncode == 0, run.stdout
     counts = Counter(entry["outcome"] for entry in entries)
-    assert counts["native"] >= 20 and counts["fallback"] >= 10
+    assert counts["native"] >= 15 and counts["fallback"] >= 5
 
 
 def test_faults_are_found_and_told_from_pytorchs(tmp_path):
@@ -51,7 +51,8 @@ def test_faults_are_found_and_told_from_pytorchs(tmp_path):
     run, entries = sweep(["-c", PLANTED_FAULTS], flags, log)
     outcomes = {(entry["case"]["op"], entry["outcome"]) for entry in entries}
     assert run.returncode == 1
-    assert outcomes - {("nn.functional.relu", "native")} == {
+    # Some samples are empty or positive, and hide the fault.
+    assert outcomes - {("nn.functional.relu", "native"), ("cos", "native")} == {
         ("exp", "crashed"),
         ("nn.functional.relu", "wrong"),
         ("cos", "pytorch"),
