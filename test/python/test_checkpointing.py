@@ -6,10 +6,11 @@ import pytest
 import torch
 import torch.nn.functional as F
 import torchvision
+from decoder import Decoder
 from eager_step import assert_matches_eager, run_step
 from torch import nn
 from torch.export import Dim
-from torch.utils.checkpoint import checkpoint
+from torch.utils.checkpoint import checkpoint, create_selective_checkpoint_contexts
 
 import graph_opt
 
@@ -145,6 +146,46 @@ def test_a_reentrant_checkpoint_may_come_first():
     assert x.grad is None and model[0].weight.grad is None
     F.cross_entropy(model(x), y).backward()
     torch.testing.assert_close(actual, [p.grad for p in model.parameters()])
+
+
+def test_a_selective_checkpoint_recomputes_what_its_policy_says():
+    class Selective(nn.Sequential):
+        def forward(self, x):
+            def contexts():
+                return create_selective_checkpoint_contexts(
+                    [torch.ops.aten.addmm.default]
+                )
+
+            return checkpoint(
+                super().forward, x, use_reentrant=False, context_fn=contexts
+            )
+
+    x, y = torch.randn(4, 8).double(), torch.randint(8, (4,))
+    texts = []
+    for block in nn.Sequential, Selective:
+        model = wide_blocks(block).double()
+        module = graph_opt.from_torch(model, (x,), y)
+        module.run_passes("graph-optimize")
+        texts.append(str(module))
+    plain, selective = texts
+    assert selective.count("graph.tanh ") == 2 * plain.count("graph.tanh ") > 0
+    assert selective.count("graph.matmul") == plain.count("graph.matmul")
+    assert_matches_eager(model, (x,), y)
+
+
+def test_checkpoints_leave_a_decoders_masks_and_gradients_as_they_are():
+    model, tokens = Decoder(layers=2, dropout=0.2).double(), torch.randint(48, (2, 8))
+    outcomes = []
+    for _ in range(2):
+        module = graph_opt.from_torch(
+            model, (tokens,), None, lambda y, _: y.sin().sum()
+        )
+        run = graph_opt.compile(module, "reference")
+        run.seed(1)
+        outcomes.append(run(*model.parameters(), *model.buffers(), tokens))
+        model.blocks = nn.Sequential(*map(Checkpointed, model.blocks))
+    assert "graph.recompute" in str(module)
+    torch.testing.assert_close(*outcomes, rtol=1e-9, atol=1e-10)
 
 
 def test_nested_checkpoints():

@@ -36,7 +36,7 @@ from graph_opt.pytorch.one_hot import restore_one_hot
 from graph_opt.pytorch.recomputation import GRADIENT
 from graph_opt.pytorch.tensors import element_type
 from graph_opt.pytorch.translator import LOCATION
-from graph_opt.pytorch.watchers import DataWatcher, OpWatcher, refusing_fresh_seeds
+from graph_opt.pytorch.watchers import DataWatcher, OpWatcher, keeping_eager_meaning
 
 LossFunction = Callable[[Any, Any], torch.Tensor]
 
@@ -242,7 +242,7 @@ def trace(
         torch.inference_mode(False),
         torch.enable_grad(),
         torch.random.fork_rng(devices=[]),
-        refusing_fresh_seeds(),
+        keeping_eager_meaning(),
         enable_python_dispatcher(),
         eager_interpolation(),
         # The fused attention and LSTM kernels have no decomposed gradients.

@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import takewhile
 from typing import Any
+from unittest import mock
 
 import torch
+import torch.utils.checkpoint
 from torch._subclasses.functional_tensor import FunctionalTensor
 from torch.autograd.function import BackwardCFunction
 from torch.fx import Graph, Node
@@ -43,19 +45,21 @@ def _drop_generator(op: Any, generator: torch.Generator) -> None:
         )
 
 
+def _refuse_fresh_seed() -> int:
+    raise ValueError("it calls torch.seed; do that outside the step")
+
+
 @contextmanager
-def refusing_fresh_seeds() -> Iterator[None]:
-    """The one seed that tracing got from `torch.seed` would serve every call."""
-
-    def refuse() -> int:
-        raise ValueError("it calls torch.seed; do that outside the step")
-
-    original = torch.seed
-    torch.seed = torch.random.seed = refuse
-    try:
+def keeping_eager_meaning() -> Iterator[None]:
+    """Covers the functions of PyTorch that would do something else in a trace."""
+    with (
+        # The one seed that tracing got would serve every call.
+        mock.patch.object(torch, "seed", _refuse_fresh_seed),
+        mock.patch.object(torch.random, "seed", _refuse_fresh_seed),
+        # A selective checkpoint would save everything, and count on a partitioner.
+        mock.patch.object(torch.utils.checkpoint, "_is_compiling", lambda *_: False),
+    ):
         yield
-    finally:
-        torch.seed = torch.random.seed = original
 
 
 def _generator_state() -> int:
