@@ -1,4 +1,5 @@
-// The marks that say which results are the gradients of which arguments.
+// The marks that say which results are the gradients or the new values of
+// which arguments.
 
 #include "graph/Dialect/Gradients.h"
 
@@ -23,13 +24,18 @@ static std::optional<unsigned> readParameters(FunctionOpInterface function) {
                           function.getNumArguments() + 1);
 }
 
+static GradientMarks::Arguments readArguments(FunctionOpInterface function,
+                                              StringRef mark) {
+  return llvm::map_to_vector(
+      llvm::seq(function.getNumResults()), [&](unsigned result) {
+        return matchNumberBelow(function.getResultAttr(result, mark),
+                                function.getNumArguments());
+      });
+}
+
 GradientMarks GradientMarks::read(FunctionOpInterface function) {
-  GradientMarks found{{}, readParameters(function)};
-  for (unsigned result : llvm::seq(function.getNumResults()))
-    found.gradientOf.push_back(
-        matchNumberBelow(function.getResultAttr(result, marks::gradientOf),
-                         function.getNumArguments()));
-  return found;
+  return {readArguments(function, marks::gradientOf),
+          readArguments(function, marks::updates), readParameters(function)};
 }
 
 void GradientMarks::write(FunctionOpInterface function) const {
@@ -39,19 +45,22 @@ void GradientMarks::write(FunctionOpInterface function) const {
                       builder.getI64IntegerAttr(*parameters));
   SmallVector<DictionaryAttr> results;
   function.getAllResultAttrs(results);
-  for (auto [all, argument] : llvm::zip_equal(results, gradientOf)) {
-    if (!argument)
-      continue;
+  for (auto [all, of, updated] :
+       llvm::zip_equal(results, gradientOf, updates)) {
     NamedAttrList list(all);
-    list.set(marks::gradientOf, builder.getI64IntegerAttr(*argument));
+    if (of)
+      list.set(marks::gradientOf, builder.getI64IntegerAttr(*of));
+    if (updated)
+      list.set(marks::updates, builder.getI64IntegerAttr(*updated));
     all = list.getDictionary(builder.getContext());
   }
   function.setAllResultAttrs(results);
 }
 
 bool GradientMarks::isMarked() const {
-  return parameters ||
-         llvm::any_of(gradientOf, [](auto of) { return of.has_value(); });
+  auto isSet = [](std::optional<unsigned> of) { return of.has_value(); };
+  return parameters || llvm::any_of(gradientOf, isSet) ||
+         llvm::any_of(updates, isSet);
 }
 
 GradientMarks GradientMarks::flatten(ArrayRef<unsigned> argumentWidths,
@@ -62,9 +71,12 @@ GradientMarks GradientMarks::flatten(ArrayRef<unsigned> argumentWidths,
   auto renumber = [&](std::optional<unsigned> argument) {
     return argument ? std::optional(starts[*argument]) : std::nullopt;
   };
-  GradientMarks flat{{}, renumber(parameters)};
-  for (auto [argument, width] : llvm::zip_equal(gradientOf, resultWidths))
-    flat.gradientOf.append(width, renumber(argument));
+  GradientMarks flat{{}, {}, renumber(parameters)};
+  for (auto [of, updated, width] :
+       llvm::zip_equal(gradientOf, updates, resultWidths)) {
+    flat.gradientOf.append(width, renumber(of));
+    flat.updates.append(width, renumber(updated));
+  }
   return flat;
 }
 
@@ -81,28 +93,29 @@ LogicalResult graph::verifyParametersMark(Operation *op, Attribute value) {
 }
 
 /// The first marked result answers for all, which keeps the time linear.
-static LogicalResult verifyGradientsDiffer(FunctionOpInterface function,
-                                           unsigned result) {
+static LogicalResult verifyArgumentsDiffer(FunctionOpInterface function,
+                                           unsigned result, StringRef mark) {
   for (unsigned earlier : llvm::reverse(llvm::seq(result)))
-    if (function.getResultAttr(earlier, marks::gradientOf))
+    if (function.getResultAttr(earlier, mark))
       return success();
-  GradientMarks all = GradientMarks::read(function);
   DenseMap<unsigned, size_t> results;
-  for (auto [index, argument] : llvm::enumerate(all.gradientOf))
+  for (auto [index, argument] : llvm::enumerate(readArguments(function, mark)))
     if (argument && !results.try_emplace(*argument, index).second)
       return function.emitOpError()
              << "results " << results[*argument] << " and " << index
-             << " are both marked as the gradient of argument " << *argument;
+             << " both name argument " << *argument << " in '" << mark << "'";
   return success();
 }
 
-LogicalResult graph::verifyGradientMark(FunctionOpInterface function,
-                                        unsigned result, Attribute value) {
+/// `parameters` is given if the mark must name one of those.
+static LogicalResult verifyNamesArgument(FunctionOpInterface function,
+                                         unsigned result, StringRef mark,
+                                         Attribute value,
+                                         std::optional<unsigned> parameters) {
   auto error = [&] {
     return function.emitOpError()
-           << "mark '" << marks::gradientOf << "' of result " << result << " ";
+           << "mark '" << mark << "' of result " << result << " ";
   };
-  std::optional<unsigned> parameters = readParameters(function);
   unsigned count = parameters.value_or(function.getNumArguments());
   std::optional<unsigned> argument = matchNumberBelow(value, count);
   if (!argument)
@@ -115,12 +128,28 @@ LogicalResult graph::verifyGradientMark(FunctionOpInterface function,
   // A rank may hold other blocks of the two. Passes change the layouts of a
   // private function's tensors, and upstream's lowerings their kind of type.
   bool isWhole = function.isPublic() &&
+                 (isa<TensorType>(from) || isa<TensorType>(to)) &&
                  !function.getArgAttr(*argument, marks::layout) &&
                  !function.getResultAttr(result, marks::layout);
+  bool isUpdate = mark == marks::updates;
   if (isa<TupleType>(from) || isa<TupleType>(to) ||
-      (isWhole && (isa<TensorType>(from) || isa<TensorType>(to)) &&
-       failed(verifyCompatibleShape(from, to))))
-    return error() << "needs two tensors of one shape, but the result is " << to
-                   << " and argument " << *argument << " is " << from;
-  return verifyGradientsDiffer(function, result);
+      (isWhole && failed(verifyCompatibleShape(from, to))) ||
+      (isWhole && isUpdate &&
+       getElementTypeOrSelf(from) != getElementTypeOrSelf(to)))
+    return error() << "needs two tensors of one "
+                   << (isUpdate ? "type" : "shape") << ", but the result is "
+                   << to << " and argument " << *argument << " is " << from;
+  return verifyArgumentsDiffer(function, result, mark);
+}
+
+LogicalResult graph::verifyGradientMark(FunctionOpInterface function,
+                                        unsigned result, Attribute value) {
+  return verifyNamesArgument(function, result, marks::gradientOf, value,
+                             readParameters(function));
+}
+
+LogicalResult graph::verifyUpdateMark(FunctionOpInterface function,
+                                      unsigned result, Attribute value) {
+  return verifyNamesArgument(function, result, marks::updates, value,
+                             /*parameters=*/std::nullopt);
 }

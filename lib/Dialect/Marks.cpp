@@ -138,6 +138,9 @@ LogicalResult GraphDialect::verifyRegionResultAttribute(Operation *op, unsigned,
   if (mark.getName() == marks::gradientOf)
     return verifyGradientMark(cast<FunctionOpInterface>(op), index,
                               mark.getValue());
+  if (mark.getName() == marks::updates)
+    return verifyUpdateMark(cast<FunctionOpInterface>(op), index,
+                            mark.getValue());
   if (auto verdict = verifyShardingMark(op, "result", index, mark))
     return *verdict;
   return op->emitOpError() << "result " << index << " has unknown mark '"

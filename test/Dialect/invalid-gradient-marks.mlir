@@ -16,7 +16,7 @@ graph.func private @of_an_input(tensor<4xf32>, tensor<4xf32>) -> (tensor<4xf32> 
 
 // -----
 
-// expected-error @below {{results 1 and 2 are both marked as the gradient of argument 0}}
+// expected-error @below {{results 1 and 2 both name argument 0 in 'graph.gradient_of'}}
 graph.func private @twice(tensor<4xf32>)
     -> (tensor<f32>, tensor<4xf32> {graph.gradient_of = 0}, tensor<4xf32> {graph.gradient_of = 0})
 
@@ -41,3 +41,16 @@ graph.func private @too_many(tensor<4xf32>) attributes {graph.parameters = 2}
 
 // expected-error @below {{mark 'graph.parameters' belongs on a function}}
 module attributes {graph.parameters = 0} {}
+
+// -----
+
+// expected-error @below {{mark 'graph.updates' of result 0 needs two tensors of one type}}
+graph.func @other_type(%mean: tensor<4xf32>, %x: tensor<4xf16>) -> (tensor<4xf16> {graph.updates = 0}) {
+  graph.return %x : tensor<4xf16>
+}
+
+// -----
+
+// expected-error @below {{results 0 and 1 both name argument 0 in 'graph.updates'}}
+graph.func private @updated_twice(tensor<4xf32>)
+    -> (tensor<4xf32> {graph.updates = 0}, tensor<4xf32> {graph.updates = 0})

@@ -1,4 +1,5 @@
-// The marks that say which results are the gradients of which arguments.
+// The marks that say which results are the gradients or the new values of
+// which arguments.
 
 #ifndef GRAPH_DIALECT_GRADIENTS_H
 #define GRAPH_DIALECT_GRADIENTS_H
@@ -10,6 +11,8 @@ namespace marks {
 
 /// i64, on a function's result: the argument whose gradient it is.
 constexpr StringLiteral gradientOf = "graph.gradient_of";
+/// i64, on a function's result: the argument whose new value it is.
+constexpr StringLiteral updates = "graph.updates";
 /// i64, on a function: how many of its leading arguments are parameters. One
 /// that no result names is frozen or unused.
 constexpr StringLiteral parameters = "graph.parameters";
@@ -21,7 +24,6 @@ struct GradientMarks {
   static GradientMarks read(FunctionOpInterface function);
   void write(FunctionOpInterface function) const;
 
-  /// Without a mark, only their order relates results to arguments.
   bool isMarked() const;
 
   /// For the signature in which each argument and result has become that many.
@@ -29,13 +31,16 @@ struct GradientMarks {
                         ArrayRef<unsigned> resultWidths) const;
 
   /// One entry for each result.
-  SmallVector<std::optional<unsigned>> gradientOf;
+  using Arguments = SmallVector<std::optional<unsigned>>;
+  Arguments gradientOf, updates;
   std::optional<unsigned> parameters;
 };
 
 LogicalResult verifyParametersMark(Operation *op, Attribute value);
 LogicalResult verifyGradientMark(FunctionOpInterface function, unsigned result,
                                  Attribute value);
+LogicalResult verifyUpdateMark(FunctionOpInterface function, unsigned result,
+                               Attribute value);
 
 } // namespace mlir::graph
 

@@ -19,8 +19,8 @@ namespace {
 struct Weight {
   BlockArgument argument;
   Slot *slot;
-  /// The result that is its gradient or its next value, if any.
-  const FunctionEdge *result = nullptr;
+  /// Its gradient and its next value, if it has those.
+  SmallVector<const FunctionEdge *, 1> results;
   SmallVector<Node *, 1> returns;
 };
 
@@ -28,7 +28,7 @@ struct Weight {
 
 static void pairWithResult(Weight &weight, const FunctionEdge &edge,
                            ShardingGraph &graph) {
-  weight.result = &edge;
+  weight.results.push_back(&edge);
   for (unsigned index : edge.slot->nodes)
     if (Node &node = graph.nodes[index];
         node.handed && node.op->getParentOp() == edge.function &&
@@ -37,9 +37,9 @@ static void pairWithResult(Weight &weight, const FunctionEdge &edge,
       weight.returns.push_back(&node);
 }
 
-/// A parameter's gradient is the result that names it. Of the other weights and
-/// results, the nth of a type belong together; a wrong guess there costs only
-/// communication.
+/// A gradient or a new value is the result that names its weight. Of the other
+/// weights and results, the nth of a type belong together; a wrong guess there
+/// costs only communication.
 static std::vector<Weight> listWeights(ShardingGraph &graph,
                                        ArrayRef<FunctionEdge> edges) {
   FunctionOpInterface function = edges.front().function;
@@ -47,6 +47,10 @@ static std::vector<Weight> listWeights(ShardingGraph &graph,
   unsigned parameters = marked.parameters.value_or(0);
   for (std::optional<unsigned> argument : marked.gradientOf)
     parameters = std::max(parameters, argument ? *argument + 1 : 0);
+  DenseSet<unsigned> updated;
+  for (std::optional<unsigned> argument : marked.updates)
+    if (argument)
+      updated.insert(*argument);
 
   std::vector<Weight> weights;
   DenseMap<unsigned, size_t> byArgument;
@@ -58,12 +62,13 @@ static std::vector<Weight> listWeights(ShardingGraph &graph,
       continue;
     std::deque<size_t> &queue = unpaired[type];
     if (!edge.isResult) {
-      if (edge.index < parameters)
-        byArgument[edge.index] = weights.size();
-      else
+      byArgument[edge.index] = weights.size();
+      if (edge.index >= parameters && !updated.contains(edge.index))
         queue.push_back(weights.size());
       weights.push_back({function.getArgument(edge.index), edge.slot});
-    } else if (std::optional<unsigned> of = marked.gradientOf[edge.index]) {
+    } else if (std::optional<unsigned> of = marked.gradientOf[edge.index]
+                                                ? marked.gradientOf[edge.index]
+                                                : marked.updates[edge.index]) {
       if (auto found = byArgument.find(*of); found != byArgument.end())
         pairWithResult(weights[found->second], edge, graph);
     } else if (!queue.empty()) {
@@ -150,12 +155,16 @@ static void shard(ShardingGraph &graph, const Weight &weight, int64_t devices,
   remarks.saved(loc, "ShardWeight",
                 slot.gathered->str() + " to " + slot.layout.str(),
                 bytes - bytes / parts);
-  if (!weight.result || weight.result->request)
-    return;
-  weight.result->slot->layout = slot.layout;
-  for (Node *node : weight.returns) {
-    node->layouts.assign(2, slot.layout);
-    node->takesShards = true;
+  for (const FunctionEdge *result : weight.results) {
+    if (result->request)
+      continue;
+    result->slot->layout = slot.layout;
+    for (Node *node : weight.returns) {
+      if (node->handed->getOperandNumber() != result->index)
+        continue;
+      node->layouts.assign(2, slot.layout);
+      node->takesShards = true;
+    }
   }
 }
 
