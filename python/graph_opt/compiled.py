@@ -4,12 +4,14 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from graph_opt._native import Error, Module, Program, Traffic
 from graph_opt.ir.values import TensorType
+from graph_opt.pickling import Snapshot
 from graph_opt.primitives.handler import Handler
 from graph_opt.report import Remark
 
@@ -53,11 +55,22 @@ def _export(index: int, value: Any) -> tuple[object, object]:
         raise Error(f"cannot pass input {index}: {error}") from None
 
 
+@dataclass(frozen=True)
+class _Recipe:
+    """The arguments of `compile`. Machine code would not suit every process."""
+
+    module: Snapshot
+    options: dict[str, Any]
+
+    def follow(self) -> "CompiledModule":
+        return compile(self.module.restore(), **self.options)
+
+
 class CompiledModule:
     """A module's `main`, ready to call. Calls from several threads take turns."""
 
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, program: Program, recipe: _Recipe | None = None) -> None:
+        self._program, self._recipe = program, recipe
         self._handler = Handler(program)
         self._output_types = program.output_types
         self._has_own_seed = False
@@ -92,6 +105,18 @@ class CompiledModule:
             self._take_key(inputs)
             self._handler.run(capsules, results, stream, (exported, outputs), provide)
         return tuple(outputs)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is compiled again, and continues the random numbers by itself."""
+        if self._recipe is None:
+            raise Error("only what graph_opt.compile has made can be copied")
+        with self._handler.turn():
+            state = self._program.seed_state, self._has_own_seed
+        return _Recipe.follow, (self._recipe,), state
+
+    def __setstate__(self, state: tuple[int, bool]) -> None:
+        seed, self._has_own_seed = state
+        self._program.seed(seed)
 
     def _take_key(self, inputs: Sequence[object]) -> None:
         """Seeds this call from PyTorch's generator, if the program is to follow it."""
@@ -195,4 +220,6 @@ def compile(
     program = Program(module, target, pipeline, ranks, per_rank, _cache_place(cache))
     for warning in program.warnings:
         warnings.warn(warning, RuntimeWarning, stacklevel=2)
-    return CompiledModule(program)
+    options = {"target": target, "optimize": optimize, "ranks": ranks}
+    options |= {"per_rank": per_rank, "cache": cache}
+    return CompiledModule(program, _Recipe(Snapshot.of(module), options))

@@ -106,6 +106,7 @@ NB_MODULE(_native, scope) {
       .def_prop_ro("gradient_of", &Program::getGradientOf)
       .def_prop_ro("parameter_count", &Program::getParameterCount)
       .def_prop_ro("peak_bytes", &Program::getPeakBytes, withoutGil)
+      .def_prop_ro("seed_state", &Program::getSeedState, withoutGil)
       .def_prop_ro("remarks", &Program::getRemarks)
       .def("set_foreign_handler", &Program::setForeignHandler, "address"_a)
       .def("seed", &Program::seed, "seed"_a, withoutGil)

@@ -5,6 +5,7 @@
 #include "graph/Conversion/RuntimeOps.h"
 #include "graph/Dialect/ImportMarks.h"
 #include "graph_runtime_foreign.h"
+#include "graph_runtime_state.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -87,6 +88,11 @@ void Program::wait() {
   // A launcher's runs have waited already.
   if (!launcher && graphProgramWait(executable->getProgram()) != 0)
     throw Error(graphLastError());
+}
+
+uint64_t Program::getSeedState() const {
+  return graphProgramSeedState(launcher ? launcher->getPrograms().front()
+                                        : executable->getProgram());
 }
 
 void Program::seed(uint64_t seed) {

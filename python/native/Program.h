@@ -36,6 +36,8 @@ public:
   std::vector<Traffic> getTraffic() const;
   int64_t getPeakBytes() const;
   void seed(uint64_t seed);
+  /// The seed that continues the random numbers from here.
+  uint64_t getSeedState() const;
   void wait();
   /// Whether a run reads the seed.
   bool drawsNumbers() const { return hasDraws; }

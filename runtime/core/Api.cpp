@@ -2,6 +2,7 @@
 
 #include "core/Error.h"
 #include "core/Program.h"
+#include "graph_runtime_state.h"
 
 using namespace graph::runtime;
 
@@ -61,6 +62,10 @@ int64_t graphProgramPeakBytes(const GraphProgram *program) {
 
 void graphProgramSeed(GraphProgram *program, uint64_t seed) {
   program->setSeed(seed);
+}
+
+uint64_t graphProgramSeedState(const GraphProgram *program) {
+  return program->getSeed();
 }
 
 int graphProgramRun(GraphProgram *program, const GraphTensor *inputs,

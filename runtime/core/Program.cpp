@@ -44,6 +44,11 @@ int64_t GraphProgram::getPeakBytes() const {
   return memory.getPeakBytes();
 }
 
+uint64_t GraphProgram::getSeed() const {
+  std::lock_guard lock(turn);
+  return seedState;
+}
+
 void GraphProgram::setSeed(uint64_t seed) {
   std::lock_guard lock(turn);
   seedState = seed;

@@ -22,6 +22,7 @@ public:
   const graph::runtime::Descriptor &getSignature() const { return signature; }
   int64_t getArenaBytes() const { return memory.getArenaBytes(); }
   int64_t getPeakBytes() const;
+  uint64_t getSeed() const;
   void setSeed(uint64_t seed);
 
   void run(std::span<const GraphTensor> inputs,
