@@ -103,6 +103,7 @@ PAIRS = {
     "shifted": lambda base: (base[:4], base[1:5]),
     "shifted back": lambda base: (base[3:7], base[1:5]),
     "equal": lambda base: (base[:4], base[:4]),
+    "two storages": lambda base: (base[:4], torch.from_numpy(base.numpy()[1:5])),
     "interleaved": lambda base: (base[:8:2], base[1:8:2]),
 }
 

@@ -4,7 +4,6 @@ AOTAutograd builds the overlaps of its example inputs into the graph, and Dynamo
 no guard on them.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from itertools import combinations
 from typing import Any
@@ -15,36 +14,62 @@ from torch.fx import GraphModule
 from graph_opt import report
 from graph_opt.pytorch.symbols import example_of
 
-# Each group of inputs that share a storage, by their positions.
+# Each group of inputs whose storages overlap, by their positions.
 _Groups = list[list[int]]
+_PLAIN = (torch.Tensor, torch.nn.Parameter)
 
 
-def _find_groups(inputs: Sequence[Any], written: Collection[int]) -> _Groups:
+def _identity(tensor: torch.Tensor) -> range:
+    """Tells storages apart, which is all that AOTAutograd does."""
+    address = tensor.untyped_storage()._cdata
+    return range(address, address + 1)
+
+
+def _memory(tensor: torch.Tensor) -> range:
+    """Two storages share memory if both were made of one NumPy array, for instance."""
+    if type(tensor) not in _PLAIN:
+        return _identity(tensor)
+    storage = tensor.untyped_storage()
+    return range(start := storage.data_ptr(), start + storage.nbytes())
+
+
+def _find_groups(
+    inputs: Sequence[Any],
+    written: Collection[int],
+    locate: Callable[[torch.Tensor], range],
+) -> _Groups:
     """Leaves out the storages that are only read."""
-    sharers = defaultdict(list)
-    for index, value in enumerate(inputs):
-        if isinstance(value, torch.Tensor) and value.layout == torch.strided:
-            sharers[value.untyped_storage()._cdata].append(index)
-    return [
-        group
-        for group in sharers.values()
+    places = {
+        index: locate(value)
+        for index, value in enumerate(inputs)
+        if isinstance(value, torch.Tensor) and value.layout == torch.strided
+    }
+    groups: _Groups = []
+    end = 0
+    for index in sorted(places, key=lambda index: places[index].start):
+        if places[index].start >= end:
+            groups.append([])
+        groups[-1].append(index)
+        end = max(end, places[index].stop)
+    return sorted(
+        sorted(group)
+        for group in groups
         if len(group) > 1 and any(index in written for index in group)
-    ]
-
-
-def _view(tensor: torch.Tensor) -> list[int]:
-    numbers = tensor.storage_offset(), *tensor.shape, *tensor.stride()
-    return list(map(example_of, numbers))
+    )
 
 
 def _describe(inputs: Sequence[Any], groups: _Groups) -> object:
-    return [{index: _view(inputs[index]) for index in group} for group in groups]
+    def view(tensor: torch.Tensor, first: torch.Tensor) -> object:
+        numbers = tensor.storage_offset(), *tensor.shape, *tensor.stride()
+        return _identity(tensor) == _identity(first), *map(example_of, numbers)
+
+    return [{i: view(inputs[i], inputs[group[0]]) for i in group} for group in groups]
 
 
 def _byte_range(tensor: torch.Tensor) -> range:
     steps = zip(tensor.shape, tensor.stride(), strict=True)
     extent = 1 + sum((size - 1) * stride for size, stride in steps)
-    start = tensor.storage_offset() * tensor.element_size()
+    start = _memory(tensor).start + tensor.storage_offset() * tensor.element_size()
     return range(start, start + extent * tensor.element_size())
 
 
@@ -66,7 +91,7 @@ class OverlapGuard:
             for index in range(len(examples))
             if not is_one_to_one or writes[index]
         }
-        groups = _find_groups(examples, self._written)
+        groups = _find_groups(examples, self._written, _identity)
         self._traced = _describe(examples, groups)
         self._takes_separate = is_one_to_one or not groups
         self._has_reported = False
@@ -80,7 +105,7 @@ class OverlapGuard:
         )
 
     def _fits(self, inputs: Sequence[Any]) -> bool:
-        groups = _find_groups(inputs, self._written)
+        groups = _find_groups(inputs, self._written, _memory)
         if _describe(inputs, groups) == self._traced:
             return True
         return self._takes_separate and not any(
