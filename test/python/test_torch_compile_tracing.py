@@ -177,9 +177,24 @@ def test_programs_for_single_shapes_do_not_pile_up(monkeypatch):
     assert len(targets()) == 4
 
 
-def test_an_op_that_falls_back_takes_a_size_that_became_fixed():
-    def function(x, n):
-        torch._check(n == 3)
-        return torch.kthvalue(torch.arange(5.0).flip(0), n - 1).values + x
+def fixed_size(x):
+    torch._check(x.shape[0] == 4)
+    return torch.kthvalue(torch.arange(5.0).flip(0), x.shape[0] - 1).values + x
 
-    assert compiled(function, dynamic=True)(torch.zeros(2), 3).tolist() == [1, 1]
+
+def fixed_strides(x):
+    gaps = (x * 2)[:, ::2]
+    torch._check(x.shape[0] == 4)
+    torch._check(x.shape[1] == 6)
+    return gaps.sort().values
+
+
+def fixed_part(x):
+    return (x * 2).flatten()[:4].as_strided((2, 2), (1, 2)) + 1
+
+
+@pytest.mark.parametrize("function", [fixed_size, fixed_strides, fixed_part])
+def test_an_op_that_falls_back_among_sizes_that_became_fixed(function):
+    x = torch.randn(4, 6)
+    assert_close(compiled(function, dynamic=True)(x), function(x))
+    assert targets() == ["cpu"]

@@ -170,6 +170,8 @@ class FallbackTranslator(Translator):
             source = find_base(source)
             base = source.meta["val"]
             form["storage"] = storage_size(base), view_of(base), view_of(fake)
+            if is_dynamic(*tree_leaves(form["storage"])):
+                raise DynamicSizeError("it reads a storage of symbolic size")
         elif not fake.is_contiguous():
             # Strides decide the order of random numbers, and whether a solver
             # factors a matrix or its transpose, on which the traced gradient relies.
@@ -179,7 +181,7 @@ class FallbackTranslator(Translator):
                 return _Operand(
                     self._emitter.transpose(self.tensor(source), order), form
                 )
-            form["strides"] = list(fake.stride())
+            form["strides"] = view_of(fake)[1]
         return _Operand(self.tensor(source), form)
 
     def _bind(self, node: Node, op: OpOverload, reason: str) -> Any:

@@ -41,7 +41,8 @@ def view_of(tensor: torch.Tensor, origin: int = 0) -> View:
 
 
 def storage_size(tensor: torch.Tensor) -> int:
-    return tensor.untyped_storage().nbytes() // tensor.element_size()
+    size: int = plain(tensor.untyped_storage().nbytes() // tensor.element_size())
+    return size
 
 
 def dense_order(tensor: torch.Tensor) -> list[int] | None:
