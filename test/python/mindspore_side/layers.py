@@ -2,7 +2,7 @@
 
 import mindspore as ms
 import numpy as np
-from export import case, normal
+from export import case, eagerly, normal
 from mindspore import mint, nn, ops
 from mindspore.parallel import Layout
 
@@ -73,7 +73,7 @@ class Call(nn.Cell):
 
 
 def each(*layers, shape=(2, 4, 5, 6)):
-    return Step(Each(*layers), len(layers)), [corners(*shape) for _ in layers]
+    return eagerly(Step(Each(*layers), len(layers))), [corners(*shape) for _ in layers]
 
 
 def group_norm(groups, channels):
@@ -146,7 +146,7 @@ class Pieces(nn.Cell):
 @case
 def pieces():
     places = integers((1, 2), (0, 5), (3, 4), (2, 1))
-    return Step(Pieces(), 2), (corners(4, 6), corners(4, 6), places)
+    return eagerly(Step(Pieces(), 2)), (corners(4, 6), corners(4, 6), places)
 
 
 class Losses(nn.Cell):
@@ -171,7 +171,7 @@ class Losses(nn.Cell):
 def losses():
     given = *(corners(4, 6) for _ in range(5)), shares(4, 6), shares(4, 6)
     labels = integers(1, -100, 5, 0), integers(-100, -100, -100, 2)
-    return Step(Losses(), 6), *[(*given, each) for each in labels]
+    return eagerly(Step(Losses(), 6)), *[(*given, each) for each in labels]
 
 
 class Decoder(nn.Cell):
@@ -208,7 +208,9 @@ def sequences(steps, batch, layers=1):
 
 @case
 def lstm_step():
-    return Step(Recurrent(num_layers=2, bidirectional=True), 3), sequences(5, 2, 4)
+    return eagerly(Step(Recurrent(num_layers=2, bidirectional=True), 3)), sequences(
+        5, 2, 4
+    )
 
 
 class Padded(Recurrent):
@@ -219,12 +221,15 @@ class Padded(Recurrent):
 
 @case
 def padded_lstm_step():
-    return Step(Padded(bidirectional=True)), (normal(2, 3, 3), integers(2, 1, 2))
+    return eagerly(Step(Padded(bidirectional=True))), (
+        normal(2, 3, 3),
+        integers(2, 1, 2),
+    )
 
 
 @case
 def long_lstm_step():
-    return Step(Recurrent(has_bias=False), 3), sequences(70, 2)
+    return eagerly(Step(Recurrent(has_bias=False), 3)), sequences(70, 2)
 
 
 @case
@@ -288,7 +293,7 @@ def with_mint():
 
 @case
 def without_mint():
-    return Step(NoMint(), 5), mint_inputs()
+    return eagerly(Step(NoMint(), 5)), mint_inputs()
 
 
 class Split(nn.Cell):
