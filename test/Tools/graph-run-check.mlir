@@ -14,9 +14,10 @@
 // RUN: echo earlier > %t
 // RUN: not %{spoil} --outputs=%t 2>&1 | FileCheck %s --check-prefix=APART
 // RUN: grep -x earlier %t
-// RUN: %{spoil} --rtol=0.61
-// APART: relative L2 difference: 0.6 (rtol 0.0001)
-// APART-NEXT: error: check failed: the difference exceeds --rtol; most comes from result 1, which differs by 1.00e+00
+// RUN: not %{spoil} --rtol=0.99
+// RUN: %{spoil} --rtol=1
+// APART: relative L2 difference: 1 in result 1, the worst (rtol 0.0001)
+// APART-NEXT: error: check failed: result 1 differs by 1, and in f64 by 1; rounding moves it by 0. Rounding does not explain that
 
 // The passes of --passes are on both sides.
 // RUN: %{run} --passes=transform-interpreter --check=cse | FileCheck %s

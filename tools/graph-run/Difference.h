@@ -1,31 +1,30 @@
-// Measures how far the results of two runs are apart.
+// Measures how far two tensors are apart.
 
 #ifndef GRAPH_RUN_DIFFERENCE_H
 #define GRAPH_RUN_DIFFERENCE_H
 
 #include "graph/Execution/HostTensor.h"
-#include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::graph {
 
 struct Difference {
-  /// |after - before| / |before| over the finite elements of all float results.
-  double relative = 0;
-  /// The result that adds most to it, and that result's own relative
-  /// difference.
-  size_t worstResult = 0;
-  double worstRelative = 0;
-  /// The elements that are NaN, or the same infinity, in both runs.
+  /// The tensors have one shape, and both hold floats or neither does.
+  Difference(const HostTensor &from, const HostTensor &to);
+
+  /// 0 between equal tensors, even if they are zero.
+  double getRelative() const {
+    return distance == 0 ? 0 : static_cast<double>(distance / size);
+  }
+
+  /// The L2 norms of `to - from` and of `from`, where both are finite. The
+  /// type's range holds the square of any double.
+  long double distance = 0, size = 0;
+  /// The first element that differs, and the first that does so by a NaN or an
+  /// infinity.
+  std::optional<int64_t> first, firstNotFinite;
+  /// The elements that are NaN, or the same infinity, in both.
   int64_t notFinite = 0;
 };
-
-/// Fails on what no tolerance covers: results of other types, integers that
-/// differ, and a NaN or infinity that only one run has.
-llvm::Expected<Difference> compareResults(ArrayRef<HostTensor> before,
-                                          ArrayRef<HostTensor> after);
-
-/// What rounding in the module's least precise float type can explain.
-double getDefaultTolerance(ModuleOp module);
 
 } // namespace mlir::graph
 

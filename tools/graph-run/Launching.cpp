@@ -61,29 +61,58 @@ static LogicalResult provideInputs(ArrayRef<HostType> types,
   return success();
 }
 
-FailureOr<Run> graph::launchRanks(ModuleOp module, Target target,
-                                  std::optional<HostTensors> &inputs,
-                                  const Options &options, Tracer *tracer) {
+static std::optional<LoadedProgram> loadOnRanks(ModuleOp module, Target target,
+                                                const Options &options,
+                                                Tracer *tracer) {
   CompileOptions compile = options.compileFor(target);
   auto instrument = [&](ModuleOp lowered) { tracer->instrument(lowered); };
   if (tracer)
     compile.instrument = instrument;
-  std::unique_ptr<Launcher> launcher = Launcher::compile(
-      tracer ? tracer->getModule() : module, compile, options.launch());
-  if (!launcher)
+  if (auto launcher = Launcher::compile(tracer ? tracer->getModule() : module,
+                                        compile, options.launch()))
+    return LoadedProgram{nullptr, std::move(launcher)};
+  return std::nullopt;
+}
+
+std::optional<LoadedProgram> LoadedProgram::load(ModuleOp module, Target target,
+                                                 const Options &options) {
+  FailureOr<int64_t> ranks = Launcher::countRanks(module, options.launch());
+  if (failed(ranks))
+    return std::nullopt;
+  if (*ranks > 1 || options.perRank || options.traffic)
+    return loadOnRanks(module, target, options, /*tracer=*/nullptr);
+  if (auto executable = Executable::compile(module, options.compileFor(target)))
+    return LoadedProgram{std::move(executable), nullptr};
+  return std::nullopt;
+}
+
+llvm::Expected<Run> LoadedProgram::run(ArrayRef<HostTensor> inputs,
+                                       uint64_t seed, unsigned warmRuns) const {
+  return launcher ? runRanks(*launcher, inputs, seed, warmRuns)
+                  : runProgram(*executable, inputs, seed, warmRuns);
+}
+
+static FailureOr<Run> runOnInputs(const std::optional<LoadedProgram> &loaded,
+                                  Target target,
+                                  std::optional<HostTensors> &inputs,
+                                  unsigned warmRuns, const Options &options) {
+  if (!loaded)
     return failure();
-  SmallVector<HostType> types = getInputTypes(*launcher);
-  double bytes = sumBytes(types) + sumBytes(launcher->getOutputTypes());
-  // Each rank has its own blocks of the results too.
-  for (const GraphProgram *program : launcher->getPrograms())
+  const auto &[executable, launcher] = *loaded;
+  SmallVector<HostType> types =
+      launcher ? getInputTypes(*launcher) : getInputTypes(*executable);
+  std::vector<GraphProgram *> programs =
+      launcher ? launcher->getPrograms()
+               : std::vector{executable->getProgram()};
+  // Each rank has its own blocks of the whole results too.
+  double bytes =
+      sumBytes(types) + (launcher ? sumBytes(launcher->getOutputTypes()) : 0);
+  for (const GraphProgram *program : programs)
     bytes += sumBytes(getOutputTypes(program));
-  if (failed(checkRoom(bytes, launcher->getPrograms(), target, options)) ||
+  if (failed(checkRoom(bytes, programs, target, options)) ||
       failed(provideInputs(types, inputs, options)))
     return failure();
-  // A first run would show mostly the libraries' set-up.
-  unsigned warmRuns = std::max<unsigned>(options.repeat, tracer ? 1 : 0);
-  llvm::Expected<Run> run =
-      runRanks(*launcher, *inputs, options.seed, warmRuns);
+  llvm::Expected<Run> run = loaded->run(*inputs, options.seed, warmRuns);
   if (!run)
     return fail(llvm::createFileError(options.file, run.takeError()));
   if (options.traffic)
@@ -91,27 +120,18 @@ FailureOr<Run> graph::launchRanks(ModuleOp module, Target target,
   return std::move(*run);
 }
 
+FailureOr<Run> graph::launchRanks(ModuleOp module, Target target,
+                                  std::optional<HostTensors> &inputs,
+                                  const Options &options, Tracer *tracer) {
+  // A first run would show mostly the libraries' set-up.
+  unsigned warmRuns = std::max<unsigned>(options.repeat, tracer ? 1 : 0);
+  return runOnInputs(loadOnRanks(module, target, options, tracer), target,
+                     inputs, warmRuns, options);
+}
+
 FailureOr<Run> graph::compileAndRun(ModuleOp module, Target target,
                                     std::optional<HostTensors> &inputs,
                                     const Options &options) {
-  FailureOr<int64_t> ranks = Launcher::countRanks(module, options.launch());
-  if (failed(ranks))
-    return failure();
-  if (*ranks > 1 || options.perRank || options.traffic)
-    return launchRanks(module, target, inputs, options);
-  std::unique_ptr<Executable> executable =
-      Executable::compile(module, options.compileFor(target));
-  if (!executable)
-    return failure();
-  GraphProgram *program = executable->getProgram();
-  SmallVector<HostType> types = getInputTypes(*executable);
-  if (failed(checkRoom(sumBytes(types) + sumBytes(getOutputTypes(program)),
-                       program, target, options)) ||
-      failed(provideInputs(types, inputs, options)))
-    return failure();
-  llvm::Expected<Run> run =
-      runProgram(*executable, *inputs, options.seed, options.repeat);
-  if (!run)
-    return fail(llvm::createFileError(options.file, run.takeError()));
-  return std::move(*run);
+  return runOnInputs(LoadedProgram::load(module, target, options), target,
+                     inputs, options.repeat, options);
 }

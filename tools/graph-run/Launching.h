@@ -10,6 +10,20 @@ namespace mlir::graph {
 
 class Tracer;
 
+/// A compiled module, on as many ranks as it and the options ask for.
+struct LoadedProgram {
+  /// Failures are diagnostics.
+  static std::optional<LoadedProgram> load(ModuleOp module, Target target,
+                                           const Options &options);
+
+  llvm::Expected<Run> run(ArrayRef<HostTensor> inputs, uint64_t seed,
+                          unsigned warmRuns = 0) const;
+
+  /// It has one of these.
+  std::unique_ptr<Executable> executable;
+  std::unique_ptr<Launcher> launcher;
+};
+
 /// Both read or draw `inputs`, unless an earlier run has.
 FailureOr<Run> compileAndRun(ModuleOp module, Target target,
                              std::optional<HostTensors> &inputs,

@@ -54,8 +54,10 @@ struct Options {
       ours};
   cl::opt<double> rtol{
       "rtol",
-      cl::desc("The largest relative L2 difference that passes a check "
-               "(default: by the least precise float type)"),
+      cl::desc(
+          "The largest relative L2 difference of a result that passes a check "
+          "(default: by the least precise float type, or what rounding "
+          "explains)"),
       ours};
   Text library{"emit-library", cl::value_desc("file.so"),
                cl::desc("Compile to a shared library"), ours};

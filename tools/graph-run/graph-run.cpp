@@ -1,6 +1,6 @@
 // graph-run: runs a program, checks passes on it, or compiles it ahead of time.
 
-#include "Difference.h"
+#include "Check.h"
 #include "Launching.h"
 #include "Printing.h"
 #include "RankRunner.h"
@@ -16,7 +16,6 @@
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
 
@@ -56,32 +55,8 @@ static FailureOr<Run> runAndPrint(ModuleOp module, const Options &options) {
   return run;
 }
 
-static LogicalResult judge(const Run &before, const Run &after, double rtol,
-                           raw_ostream &os) {
-  printCost(os << "before: ", before);
-  printCost(os << "after:  ", after);
-  llvm::Expected<Difference> difference =
-      compareResults(before.results, after.results);
-  if (!difference)
-    return fail("check failed: " + toString(difference.takeError()));
-  os << llvm::format("relative L2 difference: %.3g (rtol %g)\n",
-                     difference->relative, rtol);
-  if (difference->notFinite != 0)
-    llvm::WithColor::warning(llvm::errs(), "graph-run")
-        << "the difference leaves out " << difference->notFinite
-        << " elements that are NaN or infinite in both runs\n";
-  if (difference->relative <= rtol)
-    return success();
-  return fail(llvm::formatv(
-      "check failed: the difference exceeds --rtol; most comes from result "
-      "{0}, which differs by {1:e2}",
-      difference->worstResult, difference->worstRelative));
-}
-
 /// Leaves `module` as the checked passes made it, and returns its run.
 static FailureOr<Run> runCheck(ModuleOp module, const Options &options) {
-  double rtol = options.rtol.getNumOccurrences() ? options.rtol.getValue()
-                                                 : getDefaultTolerance(module);
   Target firstTarget = options.checkTarget.getNumOccurrences()
                            ? options.checkTarget.getValue()
                            : options.target.getValue();
@@ -100,7 +75,10 @@ static FailureOr<Run> runCheck(ModuleOp module, const Options &options) {
     return failure();
   if (options.print)
     printResults(options.report(), after->results, /*inFull=*/true);
-  if (failed(judge(*before, *after, rtol, options.report())))
+  printCost(options.report() << "before: ", *before);
+  printCost(options.report() << "after:  ", *after);
+  if (failed(judge({*original, firstTarget, before->results},
+                   {module, options.target, after->results}, *inputs, options)))
     return failure();
   return after;
 }
