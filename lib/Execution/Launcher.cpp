@@ -168,12 +168,12 @@ llvm::Error Launcher::forEachRank(function_ref<llvm::Error(Rank &)> action) {
     return action(*ranks.front());
   std::vector<std::optional<std::string>> failures(ranks.size());
   for (size_t index = 0; index < ranks.size(); ++index)
-    ranks[index]->thread.async([&, index] {
+    ranks[index]->getThread().async([&, index] {
       if (llvm::Error error = action(*ranks[index]))
         failures[index] = llvm::toString(std::move(error));
     });
   for (const std::unique_ptr<Rank> &rank : ranks)
-    rank->thread.wait();
+    rank->getThread().wait();
   for (const std::optional<std::string> &message : failures)
     if (message)
       return llvm::createStringError(*message);

@@ -19,6 +19,21 @@ static double now() {
   return duration<double>(steady_clock::now().time_since_epoch()).count();
 }
 
+/// A fork does not copy the thread, so its pool can be neither used nor joined.
+void Rank::forgetInheritedThread() {
+  if (auto own = llvm::sys::Process::getProcessId();
+      std::exchange(processOfThread, own) != own)
+    std::ignore = thread.release();
+}
+
+llvm::ThreadPoolInterface &Rank::getThread() {
+  forgetInheritedThread();
+  if (!thread)
+    thread =
+        std::make_unique<llvm::StdThreadPool>(llvm::hardware_concurrency(1));
+  return *thread;
+}
+
 bool Rank::place(GraphTensor &tensor, size_t slot) {
   HostType type(tensor.type);
   std::optional<HostTensor> &block = blocks[slot];

@@ -6,6 +6,7 @@
 #include "Edge.h"
 #include "graph/Execution/HostTensor.h"
 #include "graph_runtime_ranks.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/ThreadPool.h"
 
 namespace mlir::graph {
@@ -16,6 +17,11 @@ llvm::Error checkStatus(int status);
 class Rank {
 public:
   explicit Rank(GraphCommunicator *communicator) : communicator(communicator) {}
+  ~Rank() { forgetInheritedThread(); }
+
+  /// The same from run to run, as its GPU and its OpenMP team belong to it. The
+  /// child of a fork gets a new one.
+  llvm::ThreadPoolInterface &getThread();
 
   int64_t getNumber() const { return graphCommunicatorRank(communicator); }
 
@@ -31,10 +37,9 @@ public:
   /// When its program last began and ended, on the clock of GraphSpan.
   double begin = 0, end = 0;
   GraphProgram *program = nullptr;
-  /// The same from run to run: its GPU and its OpenMP team belong to it.
-  llvm::StdThreadPool thread{llvm::hardware_concurrency(1)};
 
 private:
+  void forgetInheritedThread();
   llvm::Error runAlone(ArrayRef<Edge> inputEdges,
                        ArrayRef<GraphTensor> wholeInputs,
                        ArrayRef<Edge> outputEdges);
@@ -43,6 +48,8 @@ private:
   bool place(GraphTensor &tensor, size_t slot);
   bool placeOutput(size_t index, GraphTensor &tensor);
 
+  std::unique_ptr<llvm::StdThreadPool> thread;
+  llvm::sys::Process::Pid processOfThread = 0;
   std::vector<GraphTensor> inputs, outputs;
   std::vector<SmallVector<int64_t>> shapes;
   std::vector<std::optional<HostTensor>> blocks;

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <filesystem>
 #include <numeric>
+#include <unistd.h>
 #include <utility>
 
 using namespace graph::runtime;
@@ -47,7 +48,13 @@ Link &GraphCommunicator::getLink(const GraphDevice &device) {
   return *ncclLink;
 }
 
+void GraphCommunicator::forgetInheritedLane() {
+  if (pid_t own = getpid(); std::exchange(processOfLane, own) != own)
+    std::ignore = hostLane.release();
+}
+
 Lane &GraphCommunicator::getLane(const GraphDevice &device) {
+  forgetInheritedLane();
   if (device.isHost() && !hostLane)
     hostLane = createThreadLane(rendezvous);
   if (device.isHost())

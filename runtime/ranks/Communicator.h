@@ -8,6 +8,8 @@
 #include "ranks/Flights.h"
 #include "ranks/Journal.h"
 
+#include <sys/types.h>
+
 namespace graph::runtime {
 
 struct Traffic {
@@ -23,6 +25,7 @@ struct GraphCommunicator {
 public:
   explicit GraphCommunicator(
       std::unique_ptr<graph::runtime::Transport> transport);
+  ~GraphCommunicator() { forgetInheritedLane(); }
 
   const graph::runtime::Place &getPlace() const {
     return rendezvous.getPlace();
@@ -44,9 +47,13 @@ public:
   graph::runtime::Journal journal, lastJournal;
 
 private:
+  /// The child of a fork has no thread to use or to join.
+  void forgetInheritedLane();
+
   graph::runtime::Rendezvous rendezvous;
   std::unique_ptr<graph::runtime::Link> hostLink, ncclLink;
   std::unique_ptr<graph::runtime::Lane> hostLane, ncclLane;
+  pid_t processOfLane = 0;
   std::map<int64_t, graph::runtime::Traffic> traffic, lastTraffic;
   std::vector<GraphTraffic> lastViews;
 };

@@ -40,6 +40,11 @@ class _Worker:
         self._python, self._turn = python, threading.Lock()
         self._process: Any = None
         atexit.register(self._stop)
+        os.register_at_fork(after_in_child=self._leave_to_parent)
+
+    def _leave_to_parent(self) -> None:
+        """On shared pipes, one process would get the other's replies."""
+        self._turn, self._process = threading.Lock(), None
 
     def _stop(self) -> None:
         process, self._process = self._process, None

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import functools
+import os
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -132,6 +133,7 @@ class Handler:
 
     def __init__(self, program: Program) -> None:
         self._program, self._run, self._turn = program, _Run(), threading.RLock()
+        self._running_in: int | None = None
         # ctypes would print an exception and drop it. No `try` in Python catches a
         # Ctrl-C that is pending, since that is raised on entering the function.
         handle = functools.partial(call_catching, self._run.errors, self._run.handle)
@@ -141,6 +143,11 @@ class Handler:
 
     @contextlib.contextmanager
     def turn(self) -> Iterator[None]:
+        if self._running_in not in (None, os.getpid()):
+            raise Error(
+                "this process was forked during a run of the program, which "
+                "cannot end here; compile it again"
+            )
         with self._turn:
             if self._run.owners is not None:
                 raise Error("a primitive cannot use the program that is running it")
@@ -160,7 +167,7 @@ class Handler:
         """
         run = self._run
         with self.turn():
-            run.owners = self._program, owners
+            run.owners, self._running_in = (self._program, owners), os.getpid()
             try:
                 self._program.run(inputs, outputs, stream, allocate)
             except Error:
@@ -169,6 +176,6 @@ class Handler:
             finally:
                 # No local may name the exception: its traceback will hold this frame.
                 errors = run.errors[:1]
-                run.owners, run.errors[:] = None, []
+                run.owners, run.errors[:], self._running_in = None, [], None
         if errors:
             raise errors.pop()
