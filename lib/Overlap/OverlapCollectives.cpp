@@ -48,6 +48,11 @@ struct OverlapCollectives : impl::OverlapCollectivesBase<OverlapCollectives> {
     Lockstep lockstep(module, replication);
     BlockScheduler scheduler(simulator, lockstep, memoryLimit);
     bool isScheduled = hasWaits(module);
+    if (memoryLimit >= 0 && memoryLimit < scheduler.getPeakBytes())
+      emitWarning(module.getLoc())
+          << "the program already holds " << scheduler.getPeakBytes()
+          << " bytes, which is past the memory limit of "
+          << int64_t(memoryLimit) << "; scheduling adds nothing to that";
     for (FunctionOpInterface function : simulator.getCallees().getBottomUp()) {
       Remarks remarks(getArgument(), function);
       if (isScheduled) {
@@ -56,12 +61,6 @@ struct OverlapCollectives : impl::OverlapCollectivesBase<OverlapCollectives> {
                            "its module is already scheduled");
         continue;
       }
-      if (function.isPublic() && memoryLimit >= 0 &&
-          memoryLimit < scheduler.getPeakBytes())
-        remarks.declined(
-            function.getLoc(), "Limit",
-            "the program already holds " + Twine(scheduler.getPeakBytes()) +
-                " bytes, which takes the place of the memory limit");
       if (listInProgramOrder(function))
         scheduler.run(function, &remarks);
       else

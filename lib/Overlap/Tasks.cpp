@@ -25,6 +25,7 @@ public:
   void addInPlaceEdges();
   void findFollowers();
   void pinGenerators();
+  void keepKernelsTogether();
   void prioritize();
 
   std::vector<Task> tasks;
@@ -41,6 +42,7 @@ private:
   }
   unsigned getCount() const { return tasks.size(); }
   std::vector<unsigned> findServedStarts() const;
+  void orderBehindInputsOf(unsigned task, unsigned kernelEnd);
 
   Block &block;
   DenseMap<Operation *, unsigned> numbers;
@@ -164,6 +166,47 @@ void TaskLister::pinGenerators() {
   }
 }
 
+/// Adds edges to `task` from the earlier tasks that `kernelEnd` needs.
+void TaskLister::orderBehindInputsOf(unsigned task, unsigned kernelEnd) {
+  // The bound keeps the time linear. An edge that is missed costs only memory.
+  constexpr unsigned mostVisits = 48;
+  llvm::SmallSetVector<unsigned, 32> found;
+  found.insert(kernelEnd);
+  for (unsigned i = 0; i < found.size(); ++i) {
+    unsigned other = found[i];
+    if (other < task && !llvm::is_contained(tasks[task].predecessors, other))
+      addEdge(other, task);
+    if (other <= task)
+      continue;
+    for (unsigned earlier :
+         ArrayRef(tasks[other].predecessors).take_front(mostVisits))
+      if (found.size() < mostVisits && !isConstant(earlier))
+        found.insert(earlier);
+  }
+}
+
+/// The lowering makes one kernel of a pointwise op and its pointwise reader.
+/// Run ahead of that reader's other inputs, as a ReLU's mask could be by a
+/// whole forward pass, the op would hide nothing, and its result would need
+/// memory.
+void TaskLister::keepKernelsTogether() {
+  std::vector<unsigned> kernelEnds(getCount(), none);
+  for (unsigned task : llvm::reverse(llvm::seq(getCount()))) {
+    if (!tasks[task].op->hasTrait<Pointwise>())
+      continue;
+    ArrayRef<unsigned> readers = tasks[task].successors;
+    kernelEnds[task] = task;
+    if (!readers.empty() && kernelEnds[readers.front()] != none &&
+        cast<ShapedType>(tasks[task].op->getResult(0).getType()).getShape() ==
+            cast<ShapedType>(tasks[readers.front()].op->getResult(0).getType())
+                .getShape())
+      kernelEnds[task] = kernelEnds[readers.front()];
+  }
+  for (auto [task, end] : llvm::enumerate(kernelEnds))
+    if (end != none && end != task && !isFollower[task])
+      orderBehindInputsOf(task, end);
+}
+
 /// For each feeder the start that it serves; a start serves itself.
 std::vector<unsigned> TaskLister::findServedStarts() const {
   std::vector<unsigned> served(getCount(), none);
@@ -222,6 +265,7 @@ std::vector<Task> graph::listTasks(Block &block, const Lockstep &lockstep,
   TaskLister lister(block, simulator);
   lister.addDataEdges();
   lister.findFollowers();
+  lister.keepKernelsTogether();
   lister.addEffectEdges(lockstep);
   lister.addInPlaceEdges();
   lister.pinGenerators();

@@ -54,14 +54,34 @@ public:
   Value spread(Value vector) {
     return local.appendUnitDims(vector, image.getRank() - channelAxis - 1);
   }
-  Value sumHere(Value x) {
-    return ReduceSumOp::create(builder, x, dims, /*keep_dims=*/false);
-  }
   Value sumRanks(Value x) { return local.allReduce(x, axes); }
-  /// How many elements of the whole batch a channel has.
-  Value count(Value x) {
-    return make<MulOp>(widen(local.countElements(x, dims)),
-                       number(static_cast<double>(countParts(axes))));
+  Value countRanks() { return number(static_cast<double>(countParts(axes))); }
+  /// How many elements a channel has on each rank.
+  Value countHere(Value x) {
+    return builder.createOrFold<CastOp>(local.countElements(x, dims), element);
+  }
+  Value atLeastOne(Value count) { return make<MaximumOp>(count, number(1)); }
+
+  /// This rank's mean, and its sum of squared distances from that. A batch norm
+  /// finds both in one pass over the image, whatever the mean.
+  template <typename Op>
+  std::pair<Value, Value> measureHere(Op op) {
+    Value scale = op.getScale();
+    Value zeros = builder.createOrFold<BroadcastToOp>(
+        scale.getType(), number(0), builder.createOrFold<ShapeOp>(scale));
+    auto own = BatchNormOp::create(
+        builder, op->getResultTypes(),
+        ValueRange{op.getX(), scale, op.getBias(), zeros, zeros});
+    own.setEpsilonAttr(op.getEpsilonAttr());
+    own.setFormatAttr(op.getFormatAttr());
+    own.setMomentumAttr(builder.getF64FloatAttr(1));
+    // A library's unbiased variance of one element may be NaN.
+    Value others = make<SubOp>(countHere(op.getX()), number(1));
+    Value hasOthers = CompareOp::create(builder, "gt", others, number(0));
+    return {own.getMean(),
+            make<SelectOp>(hasOthers,
+                           make<MulOp>(own.getNewRunningVariance(), others),
+                           zeros)};
   }
 
   /// Sums two vectors over the ranks, in one collective where it can.
@@ -99,13 +119,17 @@ static void localizeForward(Op op, LocalOp &local, Value z, bool activates) {
   if (!s.isSplit())
     return;
   // The variance takes a second round, since a sum of squares would cancel.
-  Value x = s.widen(op.getX()), count = s.count(x);
-  Value mean = s.make<DivOp>(s.sumRanks(s.sumHere(x)), count);
-  Value centered = s.make<SubOp>(x, s.spread(mean));
-  Value squares = s.sumRanks(s.sumHere(s.make<MulOp>(centered, centered)));
-  Value variance = s.make<DivOp>(squares, count);
+  auto [ownMean, ownSquares] = s.measureHere(op);
+  Value ownCount = s.countHere(op.getX());
+  Value count = s.make<MulOp>(ownCount, s.countRanks());
+  Value mean = s.make<DivOp>(s.sumRanks(ownMean), s.countRanks());
+  Value offset = s.make<SubOp>(ownMean, mean);
+  Value squares = s.sumRanks(s.make<AddOp>(
+      ownSquares, s.make<MulOp>(s.make<MulOp>(offset, offset), ownCount)));
+  Value variance = s.make<DivOp>(squares, s.atLeastOne(count));
   Value invStd = s.make<RsqrtOp>(
       s.make<AddOp>(variance, s.number(op.getEpsilon().convertToDouble())));
+  Value centered = s.make<SubOp>(s.widen(op.getX()), s.spread(mean));
   Value y =
       s.make<MulOp>(centered, s.spread(s.make<MulOp>(invStd, op.getScale())));
   y = s.make<AddOp>(y, s.spread(op.getBias()));
@@ -119,7 +143,8 @@ static void localizeForward(Op op, LocalOp &local, Value z, bool activates) {
     Value kept = s.make<MulOp>(running, s.number(1 - momentum));
     return s.make<AddOp>(kept, s.make<MulOp>(batch, s.number(momentum)));
   };
-  Value unbiased = s.make<DivOp>(squares, s.make<SubOp>(count, s.number(1)));
+  Value unbiased =
+      s.make<DivOp>(squares, s.atLeastOne(s.make<SubOp>(count, s.number(1))));
   local.replaceWith({s.narrow(y), mean, invStd,
                      blend(op.getRunningMean(), mean),
                      blend(op.getRunningVariance(), unbiased)});
@@ -131,14 +156,18 @@ static void localizeBackward(Op op, LocalOp &local, Value y) {
   if (!s.isSplit())
     return;
   Value dz = y ? s.make<ReluGradOp>(op.getDy(), y) : op.getDy();
-  Value dy = s.widen(dz), x = s.widen(op.getX()), count = s.count(x);
-  Value centered = s.make<SubOp>(x, s.spread(op.getMean()));
-  Value normalized = s.make<MulOp>(centered, s.spread(op.getInvStd()));
-  Value products = s.sumHere(s.make<MulOp>(dy, normalized));
-  auto [dscale, dbias] = s.sumRanks(products, s.sumHere(dy));
-  Value dx = s.make<SubOp>(dy, s.spread(s.make<DivOp>(dbias, count)));
-  dx = s.make<SubOp>(
-      dx, s.make<MulOp>(normalized, s.spread(s.make<DivOp>(dscale, count))));
+  // With the whole batch's statistics, its sums are this rank's share.
+  auto own =
+      BatchNormGradOp::create(local.builder, dz, op.getX(), op.getScale(),
+                              op.getMean(), op.getInvStd(), op.getFormat());
+  auto [dscale, dbias] = s.sumRanks(own.getDscale(), own.getDbias());
+  Value count =
+      s.atLeastOne(s.make<MulOp>(s.countHere(op.getX()), s.countRanks()));
+  // Not x - mean, which CSE would keep from the forward pass beside x.
+  Value below = s.make<SubOp>(s.spread(op.getMean()), s.widen(op.getX()));
+  Value slope = s.make<MulOp>(s.make<DivOp>(dscale, count), op.getInvStd());
+  Value dx = s.make<SubOp>(s.widen(dz), s.spread(s.make<DivOp>(dbias, count)));
+  dx = s.make<AddOp>(dx, s.make<MulOp>(below, s.spread(slope)));
   dx =
       s.make<MulOp>(dx, s.spread(s.make<MulOp>(op.getScale(), op.getInvStd())));
   SmallVector<Value> results{s.narrow(dx), dscale, dbias};

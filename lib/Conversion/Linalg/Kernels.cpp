@@ -70,6 +70,10 @@ public:
 private:
   bool shouldFuse(OpOperand &use);
   bool readsOverwritten(GenericOp kernel);
+  bool isPinned(GenericOp kernel) const {
+    size_t place = places.lookup(kernel);
+    return pinned.contains(place) && !repeated.contains(place);
+  }
   GenericOp fuseOne(GenericOp consumer);
   void pinHidingKernels(rt::CallOp wait);
 
@@ -82,6 +86,9 @@ private:
   /// not sink into a reader below its wait, and those of the others.
   DenseSet<size_t> pinned;
   SmallVector<size_t> unpinned;
+  /// The places of the kernels that a reader has repeated. Their work is done
+  /// where it stood, so later readers may repeat them too.
+  DenseSet<size_t> repeated;
 };
 
 } // namespace
@@ -157,8 +164,7 @@ bool Fuser::shouldFuse(OpOperand &use) {
       map.isProjectedPermutation(/*allowZeroInResults=*/true);
   return readsEachOnce &&
          (use.get().hasOneUse() || isWorthRepeating(producer, consumer)) &&
-         producer->getBlock() == consumer->getBlock() &&
-         !pinned.contains(places.lookup(producer)) &&
+         producer->getBlock() == consumer->getBlock() && !isPinned(producer) &&
          !readsOverwritten(producer);
 }
 
@@ -187,6 +193,7 @@ GenericOp Fuser::fuseOne(GenericOp consumer) {
     Operation *original = use->get().getDefiningOp(), *producer = original;
     rewriter.setInsertionPoint(consumer);
     if (!original->hasOneUse()) {
+      repeated.insert(places.lookup(original));
       producer = rewriter.clone(*original);
       use->set(producer->getResult(0));
     }
