@@ -6,6 +6,7 @@
 // one to give; the others pass zeros. No op with an effect moves.
 
 #include "CalleeFamilies.h"
+#include "RoundedOnce.h"
 #include "graph/Analysis/Bytes.h"
 #include "graph/Analysis/FunctionGraph.h"
 #include "graph/Transforms/Link.h"
@@ -54,7 +55,8 @@ struct Accumulator {
 };
 
 bool isPlainSum(Operation *op) {
-  if (!op || !op->hasTrait<Sum>() || !op->getDiscardableAttrs().empty())
+  if (!op || !op->hasTrait<Sum>() || isRoundedOnce(op) ||
+      !op->getDiscardableAttrs().empty())
     return false;
   auto type = cast<ShapedType>(op->getResult(0).getType());
   return type.hasStaticShape() &&

@@ -60,6 +60,7 @@ static SmallVector<std::unique_ptr<Pass>> listPasses(const Options &options) {
                                    options.memoryBandwidth, options.linkLatency,
                                    options.linkBandwidth}));
   add(createSymbolDCEPass());
+  add(createMergeConcatSlice());
   simplify();
   // This leaves adds in the closed functions for the next passes to absorb.
   add(createAccumulateAcrossCalls());

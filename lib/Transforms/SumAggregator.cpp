@@ -7,6 +7,7 @@
 
 #include "SumAggregator.h"
 
+#include "RoundedOnce.h"
 #include "graph/Analysis/Bytes.h"
 #include "graph/Dialect/Marks.h"
 
@@ -70,7 +71,8 @@ bool SumAggregator::addsEqualShapes(Operation *sum) const {
 /// would keep the gradients of every micro-batch alive at once.
 bool SumAggregator::isInnerSum(Operation *op, Operation *user) const {
   return op && op->hasTrait<Sum>() && op->hasOneUse() &&
-         !op->hasAttr(marks::skip) && addsEqualShapes(op) &&
+         !op->hasAttr(marks::skip) && !isRoundedOnce(op) &&
+         addsEqualShapes(op) &&
          !schedule.hasCallBetween(op, user, Calls::Any) &&
          llvm::none_of(op->getOperands(), [&](Value addend) {
            return schedule.isOverwritten(addend);
@@ -245,6 +247,8 @@ void SumAggregator::accumulateAmong(SmallVector<Producer> producers,
 std::optional<StringRef> SumAggregator::aggregate(Operation *root) {
   if (!addsEqualShapes(root))
     return "the addends broadcast, or are not known to have one shape";
+  if (isRoundedOnce(root))
+    return "a running sum in half precision would be rounded after each addend";
   tree = flatten(root);
   hasGroup = false;
   obstacle.reset();
@@ -292,7 +296,7 @@ bool graph::aggregateSums(ArrayRef<Operation *> sums, SymbolicShapes &shapes,
     if (inner.erase(sum))
       continue;
     roots.push_back(sum);
-    if (aggregator.addsEqualShapes(sum))
+    if (aggregator.addsEqualShapes(sum) && !isRoundedOnce(sum))
       inner.insert_range(llvm::drop_begin(aggregator.flatten(sum).sums));
   }
 
