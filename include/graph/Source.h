@@ -3,7 +3,7 @@
 #ifndef GRAPH_SOURCE_H
 #define GRAPH_SOURCE_H
 
-#include "mlir/Support/LLVM.h"
+#include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <optional>
@@ -20,6 +20,12 @@ std::optional<std::string> findDeepNesting(llvm::MemoryBufferRef source);
 /// failure.
 std::unique_ptr<llvm::MemoryBuffer> readSource(StringRef path,
                                                std::string *error);
+
+/// Starts an error about a file that accompanies the program, such as a machine
+/// file, and not about the program.
+inline InFlightDiagnostic emitFileError(MLIRContext *context, StringRef path) {
+  return emitError(FileLineColLoc::get(context, path, 0, 0));
+}
 
 } // namespace mlir::graph
 

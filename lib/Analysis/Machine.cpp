@@ -93,7 +93,8 @@ FailureOr<Machine> graph::resolveMachine(Location loc, StringRef file,
   llvm::Expected<Machine> machine =
       file.empty() ? Machine() : readMachine(file);
   if (!machine)
-    return emitError(loc, llvm::toString(machine.takeError()));
+    return emitFileError(loc.getContext(), file)
+           << llvm::toString(machine.takeError());
   for (const Figure &figure : figures)
     if (double value = overrides.*figure.member; value != notGiven)
       if (llvm::Error error = set(*machine, figure, value))

@@ -6,6 +6,7 @@
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Dialect/PhaseOps.h"
+#include "graph/Sharding/Marks.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -26,7 +27,9 @@ struct GraphInliner : DialectInlinerInterface {
 
   bool isLegalToInline(Operation *call, Operation *callee, bool) const final {
     // A func-graph has one block, so it cannot take in a body of several.
-    return !isLazyCell(callee) && !call->hasAttr(marks::keepClosed) &&
+    // A stage would be lost before --step-parallel has judged it.
+    return !isLazyCell(callee) && !callee->hasAttr(marks::stage) &&
+           !call->hasAttr(marks::keepClosed) &&
            callee->getRegion(0).hasOneBlock();
   }
   bool isLegalToInline(Region *, Region *body, bool, IRMapping &) const final {

@@ -37,9 +37,11 @@ FailureOr<PrimBinder> PrimBinder::create(Location loc, StringRef path,
   llvm::Expected<std::string> text =
       binder.live ? binder.live->describe() : readFile(path);
   if (Error error = text ? binder.readRegistry(*text) : text.takeError())
-    return emitError(loc) << "cannot read the registry of Python primitives"
-                          << (path.empty() ? "" : " '" + path.str() + "'")
-                          << ": " << llvm::toString(std::move(error));
+    return (path.empty() ? emitError(loc)
+                         : emitFileError(loc.getContext(), path))
+           << "cannot read the registry of Python primitives"
+           << (path.empty() ? "" : " '" + path.str() + "'") << ": "
+           << llvm::toString(std::move(error));
   return binder;
 }
 

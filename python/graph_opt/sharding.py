@@ -88,7 +88,7 @@ def load_strategies(module: Module, path: str | os.PathLike[str]) -> None:
         text = Path(path).read_bytes()
     except OSError as error:
         raise Error(f"cannot read {path}: {error.strerror}") from None
-    module.set_strategies(text)
+    module.set_strategies(text, os.fsencode(path))
 
 
 for _method in (shard, save_strategies, load_strategies):

@@ -63,12 +63,14 @@ NB_MODULE(_native, scope) {
            "The annotations, as the text of a strategy file.")
       .def(
           "set_strategies",
-          [](Module &self, const nb::bytes &json) {
+          [](Module &self, const nb::bytes &json, const nb::bytes &origin) {
+            llvm::StringRef name(origin.c_str(), origin.size());
             llvm::StringRef text(json.c_str(), json.size());
             nb::gil_scoped_release released;
-            self.setStrategies(text);
+            self.setStrategies(text, name);
           },
-          "json"_a, "Adds the annotations in the text of a strategy file.")
+          "json"_a, "origin"_a = nb::bytes("strategies"),
+          "Adds the annotations in the text of a strategy file.")
       .def("to_text", &Module::print, nb::kw_only(), "locations"_a = false,
            withoutGil, "Text that parse() reads back.")
       .def(

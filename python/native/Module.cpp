@@ -40,12 +40,14 @@ Module::Module(StringRef text) {
 
 static void printDiagnostic(raw_ostream &out, Diagnostic &diagnostic) {
   Location location = diagnostic.getLocation();
+  auto file = location->findInstanceOf<FileLineColLoc>();
   if (auto named = location->findInstanceOf<NameLoc>())
     out << named.getName().getValue() << ": ";
-  else if (auto file = location->findInstanceOf<FileLineColLoc>();
-           file && file.getLine() != 0)
+  else if (file && file.getLine() != 0)
     out << file.getFilename().getValue() << ':' << file.getLine() << ':'
         << file.getColumn() << ": ";
+  else if (file && file.getFilename() != "<text>")
+    out << file.getFilename().getValue() << ": ";
   DiagnosticSeverity severity = diagnostic.getSeverity();
   out << (severity == DiagnosticSeverity::Error     ? "error: "
           : severity == DiagnosticSeverity::Warning ? "warning: "
@@ -82,11 +84,11 @@ std::string Module::getStrategies() {
   return saveStrategies(*module);
 }
 
-void Module::setStrategies(StringRef json) {
+void Module::setStrategies(StringRef json, StringRef origin) {
   std::lock_guard lock(mutex);
   report.clear();
   OwningOpRef<ModuleOp> copy = module->clone();
-  check([&] { return loadStrategies(*copy, json); });
+  check([&] { return loadStrategies(*copy, json, origin); });
   module = std::move(copy);
 }
 
@@ -126,12 +128,11 @@ std::string Module::runPasses(StringRef pipeline) {
   return toMessage(report);
 }
 
-graph::RemarkLog
-Module::compile(StringRef pipeline, CompileCache &cache,
-                function_ref<LogicalResult(ModuleOp)> backEnd) {
+Module::Notes Module::compile(StringRef pipeline, CompileCache &cache,
+                              function_ref<LogicalResult(ModuleOp)> backEnd) {
   std::lock_guard lock(mutex);
   OwningOpRef<ModuleOp> optimized = transformed(pipeline);
   cache.keepRemarks(remarks);
   check([&] { return backEnd(*optimized); });
-  return std::exchange(remarks, {});
+  return {std::exchange(remarks, {}), toMessage(report)};
 }

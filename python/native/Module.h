@@ -30,16 +30,21 @@ public:
 
   /// In the format of a strategy file.
   std::string getStrategies();
-  void setStrategies(StringRef json);
+  /// Errors give `origin` as the text's name.
+  void setStrategies(StringRef json, StringRef origin);
 
   std::string print(bool locations);
   /// Returns the passes' warnings.
   std::string runPasses(StringRef pipeline);
 
+  struct Notes {
+    RemarkLog remarks;
+    std::string warnings;
+  };
   /// Hands what `pipeline` makes of the module, which stays as it is, to
-  /// `backEnd`. Returns the remarks of both.
-  RemarkLog compile(StringRef pipeline, CompileCache &cache,
-                    function_ref<LogicalResult(ModuleOp)> backEnd);
+  /// `backEnd`. Returns what both had to say.
+  Notes compile(StringRef pipeline, CompileCache &cache,
+                function_ref<LogicalResult(ModuleOp)> backEnd);
 
 private:
   /// Adds the diagnostics of `action` to `report`, and throws that if it fails.

@@ -35,26 +35,30 @@ Program::Program(Module &module, const std::string &target,
   if (!cache)
     throw Error(llvm::toString(cache.takeError()));
   CompileOptions options{.target = *parsed, .cache = &*cache};
-  remarks = module.compile(pipeline, *cache, [&](ModuleOp optimized) {
-    optimized.walk([&](Operation *op) {
-      auto call = dyn_cast<rt::CallOp>(op);
-      hasDraws |=
-          isa<NextSeedOp>(op) || (call && call.getRoutine() == "next_seed");
-      hasTorchDraws |= op->hasAttr(marks::torchGenerator);
-    });
-    if (ranks != 1 || perRank)
-      launcher = Launcher::compile(optimized, options,
-                                   {.ranks = ranks, .perRank = perRank});
-    else
-      executable = Executable::compile(optimized, options);
-    if (!launcher && !executable)
-      return failure();
-    auto entry = optimized.lookupSymbol<FunctionOpInterface>(options.entry);
-    gradients = GradientMarks::read(entry).flatten(
-        countTensors(entry.getArgumentTypes()),
-        countTensors(entry.getResultTypes()));
-    return success();
-  });
+  Module::Notes notes =
+      module.compile(pipeline, *cache, [&](ModuleOp optimized) {
+        optimized.walk([&](Operation *op) {
+          auto call = dyn_cast<rt::CallOp>(op);
+          hasDraws |=
+              isa<NextSeedOp>(op) || (call && call.getRoutine() == "next_seed");
+          hasTorchDraws |= op->hasAttr(marks::torchGenerator);
+        });
+        if (ranks != 1 || perRank)
+          launcher = Launcher::compile(optimized, options,
+                                       {.ranks = ranks, .perRank = perRank});
+        else
+          executable = Executable::compile(optimized, options);
+        if (!launcher && !executable)
+          return failure();
+        auto entry = optimized.lookupSymbol<FunctionOpInterface>(options.entry);
+        gradients = GradientMarks::read(entry).flatten(
+            countTensors(entry.getArgumentTypes()),
+            countTensors(entry.getResultTypes()));
+        return success();
+      });
+  remarks = std::move(notes.remarks);
+  if (!notes.warnings.empty())
+    warnings.push_back(std::move(notes.warnings));
   fromCache = cache->hasHit();
 }
 

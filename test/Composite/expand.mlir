@@ -3,7 +3,7 @@
 // RUN: graph-opt %s --expand-composites -o %t
 // RUN: FileCheck %s --implicit-check-not=graph.prim --implicit-check-not=graph.func < %t
 // RUN: graph-opt %t --expand-composites | diff %t -
-// RUN: mlir-opt %load_plugin %s --pass-pipeline='builtin.module(expand-composites)' | diff %t -
+// RUN: mlir-opt %load_plugin %s --pass-pipeline='builtin.module(expand-composites)' --mlir-print-debuginfo | diff %t -
 // RUN: graph-opt %s --expand-composites=inline=true | FileCheck %s --check-prefix=INLINE --implicit-check-not=graph.call
 // RUN: graph-opt %s --expand-composites=inline=true --mlir-print-debuginfo --mlir-print-local-scope | FileCheck %s --check-prefix=LOC
 // RUN: graph-opt %s --expand-composites=ops=SiLU | FileCheck %s --check-prefixes=LEFT,NESTED

@@ -1,7 +1,7 @@
 // RUN: graph-opt %s --begin-end-overlap-inline -o %t
 // RUN: FileCheck %s --implicit-check-not=graph.call --implicit-check-not=graph.apply --implicit-check-not=graph.partial --implicit-check-not=graph.make_tuple --implicit-check-not=graph.tuple_get_item < %t
 // RUN: graph-opt %t --begin-end-overlap-inline | diff %t -
-// RUN: mlir-opt %load_plugin %s --pass-pipeline='builtin.module(begin-end-overlap-inline)' | diff %t -
+// RUN: mlir-opt %load_plugin %s --pass-pipeline='builtin.module(begin-end-overlap-inline)' --mlir-print-debuginfo | diff %t -
 // RUN: graph-opt %s --begin-end-overlap-inline --remarks-filter=begin-end-overlap-inline -o /dev/null 2>&1 | FileCheck %s --check-prefix=REMARK
 // RUN: graph-opt %s --begin-end-overlap-inline --mlir-print-debuginfo --mlir-print-local-scope | FileCheck %s --check-prefix=LOC
 // RUN: %python %S/Inputs/check_entries.py %s begin-end-overlap-inline

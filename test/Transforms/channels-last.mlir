@@ -1,7 +1,7 @@
 // RUN: graph-opt %s --graph-channels-last -o %t
 // RUN: FileCheck %s --implicit-check-not=graph.transpose < %t
 // RUN: graph-opt %t --graph-channels-last | diff %t -
-// RUN: mlir-opt %load_plugin %s --pass-pipeline='builtin.module(graph-channels-last)' | diff %t -
+// RUN: mlir-opt %load_plugin %s --pass-pipeline='builtin.module(graph-channels-last)' --mlir-print-debuginfo | diff %t -
 // RUN: graph-opt %s --graph-channels-last --remarks-filter=graph-channels-last -o /dev/null 2>&1 | FileCheck %s --check-prefix=REMARK
 // RUN: graph-opt %s --graph-channels-last --mlir-print-debuginfo --mlir-print-local-scope | FileCheck %s --check-prefix=LOC
 // RUN: %python %S/Inputs/check_entries.py %s graph-channels-last

@@ -5,8 +5,12 @@
 #include "graph/Source.h"
 #include "graph/Tool.h"
 #include "graph/Transforms/Passes.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/DialectRegistry.h"
+#include "mlir/Parser/Parser.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -15,6 +19,41 @@ using namespace mlir;
 static int fail(const Twine &message) {
   llvm::WithColor::error(llvm::errs(), "graph-opt") << message << "\n";
   return EXIT_FAILURE;
+}
+
+/// Sets one of MLIR's flags, unless the command line has.
+static void setUnlessGiven(StringRef flag, StringRef value) {
+  llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup(flag);
+  if (option && option->getNumOccurrences() == 0)
+    option->addOccurrence(0, flag, value);
+}
+
+/// Whether the source names its parameters or layers, which it does in its
+/// locations. MlirOptMain never shows its module, so this parses it once more.
+static bool hasNames(llvm::MemoryBufferRef source,
+                     const DialectRegistry &registry) {
+  if (!isBytecode(source) && !source.getBuffer().contains("loc("))
+    return false;
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.allowUnregisteredDialects();
+  ScopedDiagnosticHandler quiet(&context, [](Diagnostic &) {});
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(source), SMLoc());
+  Block top;
+  if (failed(parseSourceFile(sources, &top,
+                             {&context, /*verifyAfterParse=*/false})))
+    return false;
+  auto isNamed = [](Location loc) {
+    return static_cast<bool>(loc->findInstanceOf<NameLoc>());
+  };
+  bool found = false;
+  top.walk([&](Block *block) {
+    for (BlockArgument argument : block->getArguments())
+      found = found || isNamed(argument.getLoc());
+    for (Operation &op : *block)
+      found = found || isNamed(op.getLoc());
+  });
+  return found;
 }
 
 int main(int argc, char **argv) {
@@ -37,6 +76,10 @@ int main(int argc, char **argv) {
   std::unique_ptr<llvm::MemoryBuffer> source = graph::readSource(input, &error);
   if (!source)
     return fail(error);
+  // That op may be a function or the module, of any length.
+  setUnlessGiven("mlir-print-op-on-diagnostic", "false");
+  if (hasNames(*source, registry))
+    setUnlessGiven("mlir-print-debuginfo", "true");
 
   // Unlike mlir-opt, replace the output only once it is complete.
   bool optimized = true;

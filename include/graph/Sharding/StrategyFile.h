@@ -12,8 +12,7 @@ std::string saveStrategies(ModuleOp module);
 
 /// On failure it has emitted an error, and some marks may have been set.
 /// Errors give `origin` as the text's name.
-LogicalResult loadStrategies(ModuleOp module, StringRef json,
-                             StringRef origin = "strategies");
+LogicalResult loadStrategies(ModuleOp module, StringRef json, StringRef origin);
 
 } // namespace mlir::graph
 

@@ -1,6 +1,7 @@
 graph_sources(
   Annotations.cpp
   Divisors.cpp
+  DynamicBatch.cpp
   Edges.cpp
   PartialSums.cpp
   Partitioner.cpp
@@ -9,6 +10,7 @@ graph_sources(
   Rewrite.cpp
   ShardingGraph.cpp
   Shards.cpp
+  Stages.cpp
   StepParallel.cpp
   StrategyFile.cpp
   Weights.cpp)

@@ -5,7 +5,6 @@
 #include "graph/Dialect/EdgeLayout.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Sharding/Marks.h"
-#include "graph/Transforms/Remarks.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -85,12 +84,25 @@ LogicalResult Edges::read(const AnnotationReader &reader, bool splitsBatch) {
   for (const FunctionEdge &edge : edges)
     if (edge.request)
       batchAxes = subtract(batchAxes, edge.request->layout.getSplitAxes());
-  // A dynamic batch is what the ranks' equal batches add up to.
-  for (FunctionEdge &edge : edges)
-    if (edge.isBatch && !edge.request && edge.slot->type.isDynamicDim(0) &&
-        !edge.function.getArgAttr(edge.index, marks::divisors))
-      edge.slot->extents[0] = countParts(batchAxes);
+  assumeBatchDivides();
   return success();
+}
+
+/// A dynamic batch is what the ranks' equal batches add up to.
+void Edges::assumeBatchDivides() {
+  DenseSet<std::pair<const Slot *, unsigned>> unmarked;
+  if (llvm::none_of(edges, std::mem_fn(&FunctionEdge::isBatch)))
+    unmarked = findDynamicBatch(graph, edges);
+  for (FunctionEdge &edge : edges) {
+    if (edge.isResult || edge.request ||
+        edge.function.getArgAttr(edge.index, marks::divisors))
+      continue;
+    for (auto [dim, extent] : llvm::enumerate(edge.slot->extents))
+      if (edge.slot->type.isDynamicDim(dim) &&
+          ((edge.isBatch && dim == 0) || unmarked.contains({edge.slot, dim})))
+        extent = countParts(batchAxes);
+    edge.isBatch |= unmarked.contains({edge.slot, 0});
+  }
 }
 
 /// If the function only takes equal pieces of dimension 0, such as
@@ -136,39 +148,63 @@ bool Edges::usesBatchAxes(const TensorLayout &layout) const {
   return subtract(batchAxes, layout.getSplitAxes()) != batchAxes;
 }
 
-void Edges::splitBatch(Propagation &propagation) {
-  if (batchAxes.empty())
-    return;
-  bool hasBatch = false;
+int64_t Edges::splitMarkedBatch(Propagation &propagation) {
+  int64_t parts = countParts(batchAxes);
   for (FunctionEdge &edge : edges) {
-    hasBatch |= edge.isBatch;
     if (!edge.isBatch || edge.request)
       continue;
     MeshAxes axes = fitToPieces(*edge.slot, batchAxes);
     propagation.offer(*edge.slot, 0, axes);
-    if (countParts(axes) < countParts(batchAxes))
-      Remarks("step-parallel", edge.function)
-          .declined(edge.function.getArgument(edge.index).getLoc(), "Batch",
-                    "it splits into " + Twine(countParts(axes)) +
-                        " parts, not " + Twine(countParts(batchAxes)) +
-                        "; the other ranks repeat the calculation");
+    parts = std::min(parts, countParts(axes));
   }
-  if (hasBatch)
-    return;
+  return parts;
+}
 
-  auto isSplit = [&](const Slot &slot) { return usesBatchAxes(slot.layout); };
-  for (Node &node : graph.nodes)
+int64_t Edges::splitUnmarkedBatch(Propagation &propagation) {
+  bool hasBatchedOp = false;
+  for (Node &node : graph.nodes) {
+    hasBatchedOp |= node.rule.batch.has_value();
     if (node.rule.batch && !usesBatchAxes(node.split))
       propagation.offer(node, *node.rule.batch, batchAxes);
-  if (llvm::any_of(graph.slots, isSplit))
-    return;
+  }
+  // Beside such an op, another dimension 0 is a weight's and not a batch.
   for (FunctionEdge &edge : edges) {
-    if (edge.isResult || edge.slot->extents.empty())
+    if (hasBatchedOp || edge.isResult || edge.slot->extents.empty())
       continue;
     propagation.offer(*edge.slot, 0, fitToPieces(*edge.slot, batchAxes));
-    if (isSplit(*edge.slot))
-      return;
+    if (usesBatchAxes(edge.slot->layout))
+      break;
   }
+  int64_t repeats = countParts(batchAxes);
+  for (const Slot &slot : graph.slots)
+    repeats = std::min(
+        repeats, countParts(subtract(batchAxes, slot.layout.getSplitAxes())));
+  return countParts(batchAxes) / repeats;
+}
+
+void Edges::splitBatch(Propagation &propagation) {
+  if (batchAxes.empty() || edges.empty())
+    return;
+  const FunctionEdge *batch =
+      llvm::find_if(edges, std::mem_fn(&FunctionEdge::isBatch));
+  bool isMarked = batch != edges.end();
+  int64_t parts = isMarked ? splitMarkedBatch(propagation)
+                           : splitUnmarkedBatch(propagation);
+  int64_t ranks = countParts(batchAxes);
+  if (parts == ranks)
+    return;
+  FunctionOpInterface function = (isMarked ? batch : edges.begin())->function;
+  InFlightDiagnostic warning =
+      emitWarning(isMarked ? function.getArgument(batch->index).getLoc()
+                           : function.getLoc());
+  warning << "the batch";
+  if (isMarked && !batch->slot->type.isDynamicDim(0))
+    warning << " of " << batch->slot->type.getDimSize(0);
+  warning << " splits into " << parts << (parts == 1 ? " part" : " parts")
+          << " for " << ranks << " devices, so " << ranks - parts
+          << " of them repeat the work of others; the batch, or each "
+             "micro-batch, must be a multiple of "
+          << ranks << " to use all";
 }
 
 void Edges::settle(bool fullBatch) {

@@ -46,12 +46,22 @@ private:
                     bool isResult);
   MeshAxes fitToPieces(const Slot &slot, ArrayRef<MeshAxis> axes) const;
   bool usesBatchAxes(const TensorLayout &layout) const;
+  void assumeBatchDivides();
+  /// Both give the number of parts that the batch has got.
+  int64_t splitMarkedBatch(Propagation &propagation);
+  int64_t splitUnmarkedBatch(Propagation &propagation);
 
   ShardingGraph &graph;
   int64_t devices;
   SmallVector<FunctionEdge, 0> edges;
   MeshAxes batchAxes;
 };
+
+/// The dimensions, each of a slot, that are as long as the first dynamic batch
+/// of a matmul or the like. Where there is no such op, dimension 0 of the first
+/// argument that is dynamic there stands in.
+DenseSet<std::pair<const Slot *, unsigned>>
+findDynamicBatch(const ShardingGraph &graph, ArrayRef<FunctionEdge> edges);
 
 /// The name that the importer gave an argument, or "".
 StringRef getArgumentName(BlockArgument argument);

@@ -57,6 +57,11 @@ DependOp Partitioner::constrain(OpBuilder &builder, Value value,
 LogicalResult Partitioner::readOp(Operation *op) {
   if (failed(reader.checkMesh(op)))
     return failure();
+  if (op->hasAttr(marks::shardingRule) && !hasRule(op))
+    emitWarning(op->getLoc())
+        << "the '" << marks::shardingRule
+        << "' of a prim that gives a tuple has no effect; "
+           "the prim runs whole on every rank";
   FailureOr<Requests> operands = reader.readOperands(op);
   if (failed(operands))
     return failure();

@@ -1,6 +1,7 @@
 // --step-parallel: from a few strategies to one program for every rank.
 
 #include "Partitioner.h"
+#include "Stages.h"
 
 #include "graph/Composite/Passes.h"
 #include "graph/Dialect/CollectiveOps.h"
@@ -99,21 +100,24 @@ struct StepParallel : impl::StepParallelBase<StepParallel> {
     return success();
   }
 
-  LogicalResult checkStages(int64_t count, int64_t stages) {
+  LogicalResult checkFunctions(int64_t count, int64_t stages) {
     if (!Stage::get(count, stages, 0))
       return error() << count << " devices do not divide into " << stages
                      << " stages";
     for (auto function : getOperation().getOps<FunctionOpInterface>()) {
-      if (int64_t stage = getMark(function, marks::stage, 0); stage >= stages)
-        return function.emitOpError()
-               << "is in stage " << stage << ", but there are only " << stages;
-      if ((function.isExternal() || !function.isPublic()) &&
-          hasEdgeMark(function, marks::sharding))
+      if (function.isPublic() && !function.isExternal())
+        continue;
+      if (hasEdgeMark(function, marks::sharding))
         return function.emitOpError()
                << "has a '" << marks::sharding
                << "', which is for public functions with a body";
+      for (StringRef mark : {marks::batch, marks::divisors})
+        if (hasEdgeMark(function, mark))
+          emitWarning(function.getLoc())
+              << "the '" << mark << "' of @" << function.getName()
+              << " has no effect; it is for public functions with a body";
     }
-    return success();
+    return checkStagesOfFunctions(getOperation(), stages);
   }
 
   /// The options become marks, so that a saved file has them.
@@ -132,6 +136,11 @@ struct StepParallel : impl::StepParallelBase<StepParallel> {
         module->setAttr(mark, builder.getI64IntegerAttr(*option));
     }
     auto isOn = module->getAttrOfType<BoolAttr>(marks::shardOptimizer);
+    for (StringRef mark : {marks::shardThreshold, marks::shardSize})
+      if (!isOn && module->hasAttr(mark))
+        emitWarning(module.getLoc())
+            << "'" << mark << "' has no effect without '"
+            << marks::shardOptimizer << "'";
     if (!isOn || !isOn.getValue())
       return success();
     options.sharding = {
@@ -148,6 +157,14 @@ struct StepParallel : impl::StepParallelBase<StepParallel> {
     ModuleOp module = getOperation();
     if (!load.empty() && failed(loadFile()))
       return failure();
+    ScopedDiagnosticHandler pointToFile(
+        &getContext(), [&](Diagnostic &problem) {
+          if (!load.empty() &&
+              problem.getSeverity() == DiagnosticSeverity::Error)
+            problem.attachNote(FileLineColLoc::get(&getContext(), load, 0, 0))
+                << "the module has this file's annotations";
+          return failure();
+        });
     int64_t count = getMark(module, marks::devices, 0);
     if (devices != 0 && !(ifNeeded && count != 0))
       count = devices;
@@ -165,7 +182,7 @@ struct StepParallel : impl::StepParallelBase<StepParallel> {
              << "is written for one rank, but its graph is being partitioned "
              << "for " << count << " devices";
     int64_t stages = getMark(module, marks::stages, 1);
-    if (failed(checkStages(count, stages)))
+    if (failed(checkFunctions(count, stages)))
       return failure();
     PartitionOptions options{count / stages, stages, fullBatch, std::nullopt};
     if (failed(readSharding(options)))

@@ -36,7 +36,7 @@ static json::Value toJson(Attribute value) {
   return json::Array(llvm::map_range(cast<ArrayAttr>(value), toJson));
 }
 
-/// What no mark can hold becomes a unit, which the verifier then refuses.
+/// The verifier refuses what no mark can hold, and shows it.
 static Attribute fromJson(const json::Value &value, Builder &builder) {
   if (std::optional<int64_t> number = value.getAsInteger())
     return builder.getI64IntegerAttr(*number);
@@ -44,6 +44,15 @@ static Attribute fromJson(const json::Value &value, Builder &builder) {
     return builder.getBoolAttr(*flag);
   if (std::optional<StringRef> text = value.getAsString())
     return builder.getStringAttr(*text);
+  if (std::optional<double> real = value.getAsNumber())
+    return builder.getF64FloatAttr(*real);
+  if (const json::Object *object = value.getAsObject()) {
+    NamedAttrList members;
+    for (const auto &[key, member] : *object)
+      if (!StringRef(key).empty())
+        members.append(StringRef(key), fromJson(member, builder));
+    return members.getDictionary(builder.getContext());
+  }
   if (!value.getAsArray())
     return builder.getUnitAttr();
   return builder.getArrayAttr(
@@ -163,7 +172,7 @@ public:
 
   LogicalResult load(const json::Object &file);
   InFlightDiagnostic error() {
-    return emitError(module.getLoc()) << origin << ": ";
+    return emitFileError(module.getContext(), origin);
   }
 
 private:
@@ -174,6 +183,8 @@ private:
                          ArrayRef<StringLiteral> names,
                          ArrayRef<StringRef> others);
   void setTensorMarks();
+  LogicalResult verifyMarks();
+  LogicalResult failToFind(StringRef kind, StringRef name);
 
   ModuleOp module;
   StringRef origin;
@@ -220,6 +231,32 @@ LogicalResult Loader::setMarks(Operation *op, const json::Object &object,
   return success();
 }
 
+LogicalResult Loader::failToFind(StringRef kind, StringRef name) {
+  auto isNamed = [](const Annotated &target) { return !target.name.empty(); };
+  bool lacksNames = !name.starts_with("@") &&
+                    llvm::none_of(targets.tensors, isNamed) &&
+                    llvm::none_of(targets.ops, isNamed);
+  return error() << "no " << kind << " is named \"" << name << '"'
+                 << (lacksNames ? "; the module has no names, which its text "
+                                  "keeps only if printed with locations"
+                                : "");
+}
+
+/// The module was valid, so the file is to blame for what is wrong now.
+LogicalResult Loader::verifyMarks() {
+  std::string problem;
+  {
+    ScopedDiagnosticHandler handler(module.getContext(),
+                                    [&](Diagnostic &diagnostic) {
+                                      if (problem.empty())
+                                        problem = diagnostic.str();
+                                    });
+    if (succeeded(verify(module)))
+      return success();
+  }
+  return error() << problem;
+}
+
 LogicalResult Loader::loadTensor(StringRef name, const json::Object &entry) {
   const json::Value *layout = entry.get("layout"), *label = entry.get("fusion");
   size_t given = (layout ? 1 : 0) + (label ? 1 : 0);
@@ -232,7 +269,7 @@ LogicalResult Loader::loadTensor(StringRef name, const json::Object &entry) {
   if (found.empty())
     found = tensors.find(name.str() + ".weight");
   if (found.empty())
-    return error() << "no argument or result is named \"" << name << '"';
+    return failToFind("argument or result", name);
   for (Annotated *target : found) {
     if (layout)
       target->attributes.set(marks::sharding, fromJson(*layout, builder));
@@ -271,7 +308,7 @@ static bool fits(Operation *op, ArrayRef<ArrayAttr> entries) {
 LogicalResult Loader::loadOp(StringRef name, const json::Object &entry) {
   SmallVector<Annotated *, 1> found = ops.find(name);
   if (found.empty())
-    return error() << "no op or layer is named \"" << name << '"';
+    return failToFind("op or layer", name);
 
   // A layer has many ops. Its strategy is for those that it fits, and if a
   // matmul or the like is among them, for no lesser ones.
@@ -326,7 +363,7 @@ LogicalResult Loader::load(const json::Object &file) {
     }
   }
   setTensorMarks();
-  return verify(module);
+  return verifyMarks();
 }
 
 LogicalResult graph::loadStrategies(ModuleOp module, StringRef text,
@@ -337,7 +374,7 @@ LogicalResult graph::loadStrategies(ModuleOp module, StringRef text,
   text.consume_front("\xEF\xBB\xBF");
   // The JSON parser recurses too.
   if (std::optional<std::string> problem = findDeepNesting({text, origin}))
-    return emitError(module.getLoc(), *problem);
+    return loader.error() << *problem;
   llvm::Expected<json::Value> file = json::parse(text);
   if (!file)
     return loader.error() << "invalid JSON: " << toString(file.takeError());
