@@ -198,3 +198,16 @@ def test_an_op_that_falls_back_among_sizes_that_became_fixed(function):
     x = torch.randn(4, 6)
     assert_close(compiled(function, dynamic=True)(x), function(x))
     assert targets() == ["cpu"]
+
+
+def test_a_kernel_that_gives_another_type_than_was_traced():
+    def normalize(x, mean, variance):
+        op = torch.ops.aten._batch_norm_with_update
+        return op(x, variance * 2, mean + 1, mean, variance, 0.1, 1e-5)[0], mean
+
+    x, mean, variance = torch.rand(3, 4).bfloat16()
+    actual, expected = (
+        run(x.outer(x), mean.clone(), variance.clone())
+        for run in (compiled(normalize), normalize)
+    )
+    assert_close(actual, expected)

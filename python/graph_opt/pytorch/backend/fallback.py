@@ -206,7 +206,7 @@ class FallbackTranslator(Translator):
             "args": pytorch_op.encode(args),
             "kwargs": {key: pytorch_op.encode(v) for key, v in kwargs.items()},
             "operands": [operand.form for operand in operands],
-            "results": used,
+            "results": [(index, name_of(fakes[index].dtype)) for index in used],
         }
         if draw := node.meta.get(DRAW):
             key = self._emitter.key

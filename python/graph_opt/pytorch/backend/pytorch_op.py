@@ -107,4 +107,5 @@ class PyTorchOp:
             raise
         for name, result in zip(names, results, strict=False):
             _transfers.started[name].append((result, operands))
-        return [pack(results[index]) for index in call["results"]]
+        # Some kernels give another type than their readers were traced for.
+        return [pack(results[i].to(getattr(torch, to))) for i, to in call["results"]]
