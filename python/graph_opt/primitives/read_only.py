@@ -16,7 +16,7 @@ from graph_opt._native import Error
 
 def _storage(value: object) -> int | None:
     if isinstance(value, torch.Tensor) and value.layout == torch.strided:
-        return value.untyped_storage()._cdata
+        return int(value.untyped_storage()._cdata)
     return None
 
 
@@ -24,7 +24,7 @@ class _WriteGuard(TorchDispatchMode):
     supports_higher_order_operators = True
 
     def __init__(self, name: str, operands: Sequence[torch.Tensor]) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._name = name
         self._indices = {_storage(x): index for index, x in enumerate(operands)}
 

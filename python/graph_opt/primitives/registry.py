@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 from graph_opt._native import Error
 from graph_opt.ir.values import TensorType
@@ -58,13 +58,13 @@ class Primitive:
             raise Error(
                 f'primitive "{self.name}" lacks the required attribute {missing[0]!r}'
             )
-        made: Callable[..., Any]
+        made: Any
         if inspect.isclass(self.implementation):
             made = self.implementation(**values)
         else:
             made = functools.partial(self.implementation, **values)
         if self.tensors == "numpy" or _built_in.get(self.name) is self:
-            return made
+            return cast(Callable[..., Any], made)
         from graph_opt.primitives.read_only import call_read_only
 
         return functools.partial(call_read_only, self.name, made)

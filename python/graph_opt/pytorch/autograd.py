@@ -18,12 +18,18 @@ def list_steps(loss: torch.Tensor) -> list[Any]:
     return list(filter(None, steps))
 
 
-# Autocast would narrow even the gradient of a layer that has turned it off.
-@torch.autocast("cpu", enabled=False)
 def differentiate(
     loss: torch.Tensor, parameters: Sequence[torch.Tensor], slope: torch.Tensor
 ) -> Sequence[torch.Tensor | None]:
     """The parameters' gradients, with None for those that the loss does not use."""
+    # Autocast would narrow even the gradient of a layer that has turned it off.
+    with torch.autocast("cpu", enabled=False):
+        return _run_backward(loss, parameters, slope)
+
+
+def _run_backward(
+    loss: torch.Tensor, parameters: Sequence[torch.Tensor], slope: torch.Tensor
+) -> Sequence[torch.Tensor | None]:
     steps = list_steps(loss)
     if not any(isinstance(step, BackwardCFunction) for step in steps):
         return torch.autograd.grad(loss, parameters, slope, allow_unused=True)

@@ -29,7 +29,7 @@ def _backward_outside_autocast() -> Any:
     """By default, PyTorch would autocast even the gradient of a layer that opts out."""
     chosen = config.backward_pass_autocast
     setting = "off" if chosen == "same_as_forward" else chosen
-    return config.patch(backward_pass_autocast=setting)  # type: ignore[attr-defined]
+    return config.patch(backward_pass_autocast=setting)
 
 
 def split(
