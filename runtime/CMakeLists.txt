@@ -42,13 +42,13 @@ endif()
 find_package(dnnl 3 CONFIG QUIET)
 if(dnnl_FOUND)
   graph_runtime_library(GraphRuntimeCpu graph_runtime_cpu
-    cpu/Attention.cpp cpu/Convolution.cpp cpu/CpuDevice.cpp cpu/LoneCall.cpp
-    cpu/Matmul.cpp cpu/PrimitiveChain.cpp cpu/Softmax.cpp)
+    cpu/Convolution.cpp cpu/CpuDevice.cpp cpu/LoneCall.cpp cpu/Matmul.cpp
+    cpu/PrimitiveChain.cpp cpu/Softmax.cpp cpu/attention/Arithmetic.cpp
+    cpu/attention/Attention.cpp cpu/attention/Problem.cpp)
   foreach(isa AVX2 AVX512)
     add_library(GraphRuntime${isa} OBJECT
       cpu/simd/BlockProduct.cpp cpu/simd/ConvolutionProduct.cpp
-      cpu/simd/Depthwise.cpp cpu/simd/Product.cpp cpu/simd/Routines.cpp
-      cpu/simd/Winograd.cpp cpu/simd/WinogradImages.cpp)
+      cpu/simd/Depthwise.cpp cpu/simd/Product.cpp cpu/simd/Routines.cpp)
     target_compile_definitions(GraphRuntime${isa} PRIVATE GRAPH_FOR_${isa})
     target_include_directories(GraphRuntime${isa} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
     target_link_libraries(GraphRuntime${isa} PRIVATE GraphRuntimeHeaders)

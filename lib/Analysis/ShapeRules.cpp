@@ -2,6 +2,7 @@
 
 #include "ShapeRules.h"
 
+#include "graph/Composite/TransformerOps.h"
 #include "graph/Dialect/Axes.h"
 #include "graph/Dialect/GraphOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -206,6 +207,21 @@ SymbolicShape ShapeRules::multiply(Operation *op) {
   return result;
 }
 
+/// The batch dimensions of attention's scores, and its queries.
+template <typename Op>
+SymbolicShape ShapeRules::score(Op op) {
+  SymbolicType q = getType(op.getQ()), k = getType(op.getK()),
+               v = getType(op.getV());
+  requireEqual(q.shape.back(), k.shape.back(),
+               "has queries and keys of different widths", {q, k});
+  requireEqual(k.shape.end()[-2], v.shape.end()[-2],
+               "has different numbers of keys and values", {k, v});
+  SymbolicShape result = broadcastShapes(
+      ArrayRef(q.shape).drop_back(2), ArrayRef(k.shape).drop_back(2), {q, k});
+  result.push_back(q.shape.end()[-2]);
+  return result;
+}
+
 template <typename Op>
 SymbolicType ShapeRules::slide(Op op, const SymbolicType &x,
                                ArrayRef<Size> span, Evidence evidence) {
@@ -323,6 +339,21 @@ Shapes ShapeRules::apply(Operation *op) {
   return llvm::TypeSwitch<Operation *, Shapes>(op)
       .Case([&](MatmulOp) { return Shapes{multiply(op)}; })
       .Case([&](CumsumOp sums) { return Shapes{shapes.getShape(sums.getX())}; })
+      .Case([&](AttentionOp attention) {
+        SymbolicShape rows = score(attention);
+        SymbolicType v = getType(attention.getV());
+        SymbolicShape y = broadcastShapes(ArrayRef(rows).drop_back(),
+                                          ArrayRef(v.shape).drop_back(2),
+                                          {getType(attention.getQ()), v});
+        y.append({rows.back(), v.shape.back()});
+        return Shapes{y, rows};
+      })
+      .Case([&](AttentionGradOp grad) {
+        score(grad);
+        return Shapes{shapes.getShape(grad.getQ()),
+                      shapes.getShape(grad.getK()),
+                      shapes.getShape(grad.getV())};
+      })
       .Case<ReduceSumOp, ReduceMeanOp, ReduceMaxOp>([&](auto reduce) {
         SymbolicShape x = shapes.getShape(reduce.getX()), result;
         for (int64_t axis : reduce.getAxes())

@@ -36,6 +36,8 @@ private:
   SymbolicShape reshape(Operation *op);
   SymbolicShape concat(Operation *op);
   SymbolicShape multiply(Operation *op);
+  template <typename Op>
+  SymbolicShape score(Op op);
   std::optional<SymbolicShape> applyCollective(Operation *op);
   std::optional<SymbolicShape> applyWindow(Operation *op);
   template <typename Op>

@@ -46,7 +46,7 @@ using namespace mlir::graph;
 static ReductionStyle getReductionStyle(Target target) {
   switch (target) {
   case Target::Cpu:
-    return {.useF64 = true, .minTasks = 16, .sumsRunsInF32 = true};
+    return {.useF64 = true, .minTasks = 16};
   case Target::Cuda:
     return {.useF64 = false, .minTasks = 1024};
   case Target::Reference:

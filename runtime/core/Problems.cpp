@@ -27,15 +27,18 @@ ImageSizes graph::runtime::getImageSizes(const TensorType &type,
   return {shape[0], shape[1], shape[2], shape[3]};
 }
 
-/// The one element type of a routine with two inputs and an output.
-static GraphElementType getBinaryElementType(const Descriptor &descriptor) {
+/// The one element type of a product's two operands.
+static GraphElementType getFactorType(const Descriptor &descriptor) {
   descriptor.expectTensors(2, 1);
-  GraphElementType element = descriptor.getOutputs()[0].element;
-  for (const TensorType &input : descriptor.getInputs())
-    if (input.element != element)
-      fail("an input holds ", graphElementTypeName(input.element),
-           ", but the output holds ", graphElementTypeName(element));
-  return element;
+  GraphElementType a = descriptor.getInputs()[0].element,
+                   b = descriptor.getInputs()[1].element,
+                   result = descriptor.getOutputs()[0].element;
+  bool isWidened =
+      a == b && (a == GraphF16 || a == GraphBF16) && result == GraphF32;
+  if ((a != result || b != result) && !isWidened)
+    fail("an input holds ", graphElementTypeName(a != result ? a : b),
+         ", but the output holds ", graphElementTypeName(result));
+  return a;
 }
 
 Window::Window(const Descriptor &descriptor) {
@@ -52,7 +55,8 @@ ConvolutionProblem::ConvolutionProblem(const Descriptor &descriptor,
     : pass(pass), window(descriptor), channelsLast(isChannelsLast(descriptor)),
       accumulate(descriptor.getFlag("beta")),
       groups(descriptor.getInteger("groups")),
-      element(getBinaryElementType(descriptor)) {
+      element(getFactorType(descriptor)),
+      resultElement(descriptor.getOutputs()[0].element) {
   std::ranges::copy(descriptor.getIntegers("dilations", 2), dilations.begin());
   auto read = [&](int buffer) {
     const TensorType &type = buffer == 2 ? descriptor.getOutputs()[0]
@@ -74,7 +78,8 @@ MatmulProblem::MatmulProblem(const Descriptor &descriptor)
     : transposeA(descriptor.getFlag("transpose_a")),
       transposeB(descriptor.getFlag("transpose_b")),
       accumulate(descriptor.getFlag("beta")),
-      element(getBinaryElementType(descriptor)) {
+      element(getFactorType(descriptor)),
+      resultElement(descriptor.getOutputs()[0].element) {
   const std::vector<int64_t> &a = descriptor.getInputs()[0].shape;
   const std::vector<int64_t> &b = descriptor.getInputs()[1].shape;
   const std::vector<int64_t> &c = descriptor.getOutputs()[0].shape;

@@ -40,7 +40,8 @@ struct GRAPH_API ConvolutionProblem {
   Window window;
   bool channelsLast, accumulate;
   int64_t groups;
-  GraphElementType element;
+  /// The operands' type. The result has it too, or f32 for a half type.
+  GraphElementType element, resultElement;
   Extent dilations;
   Tensor x, w, y;
 };
@@ -52,7 +53,8 @@ struct GRAPH_API MatmulProblem {
   explicit MatmulProblem(const Descriptor &descriptor);
 
   bool transposeA = false, transposeB = false, accumulate = false;
-  GraphElementType element = GraphF32;
+  /// The operands' type. The result has it too, or f32 for a half type.
+  GraphElementType element = GraphF32, resultElement = GraphF32;
   int64_t batch = 1, m = 1, n = 1, k = 1;
   /// False if one matrix serves the whole batch.
   bool batchedA = false, batchedB = false;

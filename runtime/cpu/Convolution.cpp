@@ -35,40 +35,56 @@ static Geometry getGeometry(const ConvolutionProblem &problem) {
           toDims(problem.window.padsAfter)};
 }
 
+/// `result` is the type of the tensor that the problem's pass computes.
 static Layouts describe(const ConvolutionProblem &problem,
-                        memory::data_type type, Tag images, Tag filters) {
+                        memory::data_type type, memory::data_type result,
+                        Tag images, Tag filters) {
   memory::dims w = toDims(problem.w.sizes);
   if (problem.groups > 1) {
     w[0] /= problem.groups;
     w.insert(w.begin(), problem.groups);
   }
-  return {{toDims(problem.x.sizes), type, images},
-          {w, type, filters},
-          {toDims(problem.y.sizes), type, images}};
+  auto getType = [&](ConvolutionPass writer) {
+    return problem.pass == writer ? result : type;
+  };
+  using enum ConvolutionPass;
+  return {{toDims(problem.x.sizes), getType(BackwardData), images},
+          {w, getType(BackwardFilter), filters},
+          {toDims(problem.y.sizes), getType(Forward), images}};
 }
 
 /// The layouts of the call's own buffers.
 static Layouts describeBuffers(const ConvolutionProblem &problem) {
-  memory::data_type type = getDataType(problem.element);
+  memory::data_type type = getDataType(problem.element),
+                    result = getDataType(problem.resultElement);
   bool grouped = problem.groups > 1;
   if (problem.channelsLast)
-    return describe(problem, type, Tag::nhwc, grouped ? Tag::gohwi : Tag::ohwi);
-  return describe(problem, type, Tag::nchw, grouped ? Tag::goihw : Tag::oihw);
+    return describe(problem, type, result, Tag::nhwc,
+                    grouped ? Tag::gohwi : Tag::ohwi);
+  return describe(problem, type, result, Tag::nchw,
+                  grouped ? Tag::goihw : Tag::oihw);
 }
 
 /// The result is empty if oneDNN has no implementation.
 static dnnl::primitive_desc createPrimitive(const ConvolutionProblem &problem,
-                                            const Layouts &layouts,
+                                            memory::data_type type, Tag images,
                                             const dnnl::engine &engine) {
+  // Winograd's method would turn zeros into noise, and spread a NaN.
   constexpr auto direct = dnnl::algorithm::convolution_direct;
-  const auto &[x, w, y] = layouts;
   auto [strides, gaps, before, after] = getGeometry(problem);
 
   bool isForward = problem.pass == ConvolutionPass::Forward;
+  // A gradient is added afterwards, and must not be rounded before that.
+  bool isWide =
+      problem.resultElement == GraphF32 || (problem.accumulate && !isForward);
+  auto [x, w, y] = describe(
+      problem, type, isWide ? memory::data_type::f32 : type, images, Tag::any);
+  Layouts hint = isForward ? Layouts{x, w, y}
+                           : describe(problem, type, type, images, Tag::any);
   dnnl::convolution_forward::primitive_desc forward(
-      engine, dnnl::prop_kind::forward_training, direct, x, w, y, strides, gaps,
-      before, after, makeAttributes(isForward && problem.accumulate),
-      allowEmpty);
+      engine, dnnl::prop_kind::forward_training, direct, hint.x, hint.w, hint.y,
+      strides, gaps, before, after,
+      makeAttributes(isForward && problem.accumulate), allowEmpty);
   if (isForward || !forward)
     return forward;
   if (problem.pass == ConvolutionPass::BackwardData)
@@ -80,15 +96,31 @@ static dnnl::primitive_desc createPrimitive(const ConvolutionProblem &problem,
       makeAttributes(/*sum=*/false), allowEmpty);
 }
 
+/// oneDNN multiplies half-precision numbers in pairs. It completes an odd count
+/// with a neighbour times 0, so a NaN would leave its window. Only its
+/// depthwise kernels take no pairs.
+static bool readsNeighbours(const ConvolutionProblem &problem,
+                            const dnnl::primitive_desc &primitive) {
+  int64_t paired = problem.y.sizes[3];
+  if (problem.pass == ConvolutionPass::Forward)
+    paired = problem.w.sizes[1];
+  else if (problem.pass == ConvolutionPass::BackwardData)
+    paired = problem.w.sizes[0] / problem.groups;
+  std::string_view name = primitive.impl_info_str();
+  return paired % 2 != 0 && name.find("dw") == name.npos;
+}
+
 /// The best implementation, with the fewest conversions among equals.
 static dnnl::primitive_desc choosePrimitive(const ConvolutionProblem &problem,
                                             const dnnl::engine &engine) {
   dnnl::primitive_desc best;
   for (auto type : {getDataType(problem.element), memory::data_type::f32}) {
     for (Tag images : {Tag::nhwc, Tag::any, Tag::nchw}) {
-      dnnl::primitive_desc candidate = createPrimitive(
-          problem, describe(problem, type, images, Tag::any), engine);
-      if (rate(candidate) > rate(best))
+      dnnl::primitive_desc candidate =
+          createPrimitive(problem, type, images, engine);
+      if (rate(candidate) > rate(best) &&
+          (type == memory::data_type::f32 ||
+           !readsNeighbours(problem, candidate)))
         best = candidate;
       if (rate(best) == Speed::Direct)
         return best;
@@ -111,6 +143,7 @@ asMatmul(const ConvolutionProblem &problem) {
   int64_t pixels = problem.x.sizes[0] * problem.x.sizes[2] * problem.x.sizes[3];
   MatmulProblem product;
   product.element = problem.element;
+  product.resultElement = problem.resultElement;
   product.accumulate = problem.accumulate;
   product.n = channels;
   if (problem.pass == ConvolutionPass::BackwardData) {
@@ -147,7 +180,8 @@ tryDeconvolution(const ConvolutionProblem &problem,
       {swapped.get_dims(), swapped.get_data_type(), Tag::any}, x, strides, gaps,
       before, after, makeAttributes(/*sum=*/true), allowEmpty);
   if (!primitive ||
-      !std::string_view(primitive.impl_info_str()).starts_with("brg"))
+      !std::string_view(primitive.impl_info_str()).starts_with("brg") ||
+      (problem.element != GraphF32 && readsNeighbours(problem, primitive)))
     return nullptr;
   return std::make_unique<PrimitiveChain>(
       stream, primitive,

@@ -22,7 +22,7 @@ graph::runtime::prepareMatmul(const MatmulProblem &problem,
   if (const RoutineSet *own = findOwnRoutines())
     if (std::unique_ptr<Routine> routine = own->tryMatmul(problem))
       return routine;
-  auto describe = [&](memory::data_type type) {
+  auto describe = [&](memory::data_type type, memory::data_type result) {
     auto getBatch = [&](bool batched) -> int64_t {
       return problem.batch == 1 ? 0 : batched ? problem.batch : 1;
     };
@@ -31,22 +31,23 @@ graph::runtime::prepareMatmul(const MatmulProblem &problem,
                          problem.transposeA),
         describeMatrices(type, getBatch(problem.batchedB), problem.k, problem.n,
                          problem.transposeB),
-        describeMatrices(type, getBatch(true), problem.m, problem.n,
+        describeMatrices(result, getBatch(true), problem.m, problem.n,
                          /*transposed=*/false)};
   };
-  auto create = [&](memory::data_type type) {
-    auto [a, b, c] = describe(type);
+  auto create = [&](memory::data_type type, memory::data_type result) {
+    auto [a, b, c] = describe(type, result);
     return dnnl::matmul::primitive_desc(stream.get_engine(), a, b, c,
                                         makeAttributes(problem.accumulate),
                                         /*allow_empty=*/true);
   };
 
-  memory::data_type type = getDataType(problem.element);
-  dnnl::matmul::primitive_desc primitive = create(type);
+  memory::data_type type = getDataType(problem.element),
+                    result = getDataType(problem.resultElement);
+  dnnl::matmul::primitive_desc primitive = create(type, result);
   if (rate(primitive) != Speed::Direct)
-    primitive = create(memory::data_type::f32);
+    primitive = create(memory::data_type::f32, memory::data_type::f32);
 
-  auto [a, b, c] = describe(type);
+  auto [a, b, c] = describe(type, result);
   return std::make_unique<PrimitiveChain>(
       stream, primitive,
       std::initializer_list<Operand>{{DNNL_ARG_SRC, 0, a},

@@ -14,6 +14,27 @@ static cudnnMathType_t getMathType(GraphElementType element) {
   return element == GraphF64 ? CUDNN_DEFAULT_MATH : CUDNN_TENSOR_OP_MATH;
 }
 
+// These sum each window's own products. Winograd's method and the FFT mix
+// neighbouring windows, which turns zeros into noise and spreads a NaN.
+
+static bool isDirect(cudnnConvolutionFwdAlgo_t algorithm) {
+  return algorithm == CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM ||
+         algorithm == CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM ||
+         algorithm == CUDNN_CONVOLUTION_FWD_ALGO_GEMM ||
+         algorithm == CUDNN_CONVOLUTION_FWD_ALGO_DIRECT;
+}
+
+static bool isDirect(cudnnConvolutionBwdDataAlgo_t algorithm) {
+  return algorithm == CUDNN_CONVOLUTION_BWD_DATA_ALGO_0 ||
+         algorithm == CUDNN_CONVOLUTION_BWD_DATA_ALGO_1;
+}
+
+static bool isDirect(cudnnConvolutionBwdFilterAlgo_t algorithm) {
+  return algorithm == CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0 ||
+         algorithm == CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1 ||
+         algorithm == CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3;
+}
+
 namespace {
 /// What the three passes share. The pads are symmetric.
 class Convolution : public CudaRoutine {
@@ -23,15 +44,16 @@ public:
 protected:
   using enum TrialBuffers::Part;
 
-  /// Takes the fastest algorithm that is deterministic and works in a bounded
-  /// workspace. Where none can be timed, cuDNN's ranking stands in.
+  /// Takes the fastest algorithm that is direct and deterministic, and works in
+  /// a bounded workspace. Where none can be timed, cuDNN's ranking stands in.
   template <typename Candidate, typename Suggest, typename QueryWorkspace,
             typename Time>
   auto chooseAlgorithm(Suggest suggest, QueryWorkspace queryWorkspace,
                        Time time) {
     auto tryOut = [&](const Candidate &candidate) {
       if (candidate.status != CUDNN_STATUS_SUCCESS ||
-          candidate.determinism != CUDNN_DETERMINISTIC)
+          candidate.determinism != CUDNN_DETERMINISTIC ||
+          !isDirect(candidate.algo))
         return false;
       setMathType(element == GraphF32 ? getMathType(element)
                                       : candidate.mathType);
@@ -68,7 +90,7 @@ protected:
         reserveScratch(static_cast<int64_t>(workspaceBytes));
         return best->algo;
       }
-    fail("cuDNN has no deterministic algorithm that needs at most ",
+    fail("cuDNN has no direct and deterministic algorithm that needs at most ",
          maxWorkspaceBytes, " bytes of workspace");
   }
 
@@ -247,6 +269,10 @@ static void evenOutPads(ConvolutionProblem &problem) {
 
 std::unique_ptr<CudaRoutine>
 graph::runtime::describeConvolution(ConvolutionProblem problem) {
+  if (problem.resultElement != problem.element)
+    fail("an input holds ", graphElementTypeName(problem.element),
+         ", but the output holds ",
+         graphElementTypeName(problem.resultElement));
   // cuDNN's NHWC algorithms are for the half types and f32.
   if (problem.channelsLast && problem.element == GraphF64)
     return describeTransposedConvolution(problem);

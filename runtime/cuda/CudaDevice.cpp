@@ -80,6 +80,10 @@ private:
 } // namespace
 
 void CudaDevice::readSwitches() {
+  const char *extra = std::getenv("GRAPH_CUDA_ON");
+  context.fusesNorms = extra && *extra;
+  if (context.fusesNorms && std::string_view(extra) != "fused-norm")
+    fail("GRAPH_CUDA_ON is '", extra, "'; expected fused-norm");
   const char *list = std::getenv("GRAPH_CUDA_OFF");
   std::istringstream names(list ? list : "");
   for (std::string name; std::getline(names, name, ',');) {

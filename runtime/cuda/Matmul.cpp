@@ -24,6 +24,7 @@ class Matmul final : public CudaRoutine {
 public:
   explicit Matmul(const Descriptor &descriptor)
       : problem(descriptor), type(getDataType(problem.element)),
+        resultType(getDataType(problem.resultElement)),
         batch(toInt(problem.batch)), m(toInt(problem.m)), n(toInt(problem.n)),
         k(toInt(problem.k)) {}
 
@@ -40,15 +41,15 @@ public:
         problem.transposeB ? k : n, problem.batchedB ? problem.k * n : 0,
         buffers[0], type, problem.transposeA ? m : k,
         problem.batchedA ? problem.m * k : 0,
-        getScalar(problem.element, problem.accumulate), buffers[2], type, n,
-        problem.m * n, batch,
+        getScalar(problem.element, problem.accumulate), buffers[2], resultType,
+        n, problem.m * n, batch,
         problem.element == GraphF64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F,
         CUBLAS_GEMM_DEFAULT);
   }
 
 private:
   MatmulProblem problem;
-  cudaDataType type;
+  cudaDataType type, resultType;
   int batch, m, n, k;
 };
 } // namespace

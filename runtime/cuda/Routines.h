@@ -22,7 +22,8 @@ struct CudaContext {
   cudaStream_t stream = nullptr;
   /// Whether the routine being attached may time its algorithms.
   bool searches = false;
-  bool fusesNorms = true;
+  /// Only on request: the fused calls can overflow on an outlier.
+  bool fusesNorms = false;
   /// Whether cuDNN takes a fused batch norm, by sizes, element type and ops.
   mutable std::map<std::tuple<ImageSizes, int, int>, bool> fusedNorms;
 };

@@ -2,27 +2,12 @@
 
 #include "ranks/Combine.h"
 
+#include "core/BFloat16.h"
+
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 using namespace graph::runtime;
-
-namespace {
-struct BFloat16 {
-  /// Rounds to the nearest, and ties to even.
-  explicit BFloat16(float value) {
-    auto wide = std::bit_cast<uint32_t>(value);
-    bits =
-        std::isnan(value) ? 0x7FC0 : (wide + 0x7FFF + (wide >> 16 & 1)) >> 16;
-  }
-  explicit operator float() const {
-    return std::bit_cast<float>(uint32_t{bits} << 16);
-  }
-
-  uint16_t bits;
-};
-} // namespace
 
 template <typename Stored, typename Wide, typename Step>
 static void fold(std::span<const std::byte *const> sources, std::byte *out,

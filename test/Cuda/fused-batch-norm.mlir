@@ -1,5 +1,5 @@
-// A batch norm and its gradient go to cuDNN's fused calls together, and fall
-// back to the plain ones whenever a device refuses.
+// On request, a batch norm and its gradient go to cuDNN's fused calls together.
+// They fall back to the plain ones whenever a device refuses.
 
 // REQUIRES: cuda
 // RUN: graph-opt %s --convert-graph-to-cudnn | FileCheck %s
@@ -9,13 +9,14 @@
 // RUN: sed 's/ format NHWC//' %s | sed 's/2x3x5x8/2x8x3x5/' | %{gate}
 
 // DEFINE: %{run} = %check_on_stand_in %s --rtol=2e-3 --repeat=1 | FileCheck %s --implicit-check-not=fused --check-prefix
-// RUN: env STAND_IN=trace %{run}=FUSED
-// RUN: env STAND_IN=trace GRAPH_CUDA_OFF=fused-norm %{run}=PLAIN
-// RUN: env STAND_IN=trace,refuse-norm-query %{run}=PLAIN
-// RUN: env STAND_IN=trace,huge-reserve %{run}=PLAIN
-// RUN: env STAND_IN=trace,refuse-norm-forward %{run}=PLAIN
-// RUN: env STAND_IN=trace,refuse-norm-backward %{run}=ONCE
-// RUN: sed 's/xf16/xbf16/' %s | %check_on_stand_in - --rtol=1.6e-2 --repeat=2
+// RUN: env STAND_IN=trace %{run}=PLAIN
+// RUN: env GRAPH_CUDA_ON=fused-norm STAND_IN=trace %{run}=FUSED
+// RUN: env GRAPH_CUDA_ON=fused-norm STAND_IN=trace GRAPH_CUDA_OFF=fused-norm %{run}=PLAIN
+// RUN: env GRAPH_CUDA_ON=fused-norm STAND_IN=trace,refuse-norm-query %{run}=PLAIN
+// RUN: env GRAPH_CUDA_ON=fused-norm STAND_IN=trace,huge-reserve %{run}=PLAIN
+// RUN: env GRAPH_CUDA_ON=fused-norm STAND_IN=trace,refuse-norm-forward %{run}=PLAIN
+// RUN: env GRAPH_CUDA_ON=fused-norm STAND_IN=trace,refuse-norm-backward %{run}=ONCE
+// RUN: sed 's/xf16/xbf16/' %s | env GRAPH_CUDA_ON=fused-norm %check_on_stand_in - --rtol=1.6e-2 --repeat=2
 
 // GATED: "cudnnBatchNormalizationForwardTraining"
 // FUSED-COUNT-12: stand-in: fused

@@ -11,6 +11,7 @@
 #include "graph/Dialect/GraphOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -23,6 +24,8 @@ struct Routine {
   StringRef name;
   SmallVector<Value> inputs;
   bool hasBeta = true;
+  /// Whether it takes half-precision inputs for a result in f32.
+  bool widensHalves = false;
 };
 
 using Choice = std::optional<Routine>;
@@ -46,27 +49,32 @@ static bool fitsLibrary(Operation *op, Target target) {
 }
 
 static Choice chooseProduct(Operation *op, bool isCuda) {
-  return llvm::TypeSwitch<Operation *, Choice>(op)
-      .Case([&](Conv2DOp y) {
-        return Routine{isCuda ? "cudnnConvolutionForward"
-                              : "dnnl_convolution_forward",
-                       {y.getX(), y.getW()}};
-      })
-      .Case([&](Conv2DBackpropInputOp dx) {
-        return Routine{isCuda ? "cudnnConvolutionBackwardData"
-                              : "dnnl_convolution_backward_data",
-                       {dx.getDy(), dx.getW()}};
-      })
-      .Case([&](Conv2DBackpropFilterOp dw) {
-        return Routine{isCuda ? "cudnnConvolutionBackwardFilter"
-                              : "dnnl_convolution_backward_weights",
-                       {dw.getDy(), dw.getX()}};
-      })
-      .Case([&](MatmulOp matmul) {
-        return Routine{isCuda ? "cublasGemmStridedBatchedEx" : "dnnl_matmul",
-                       {matmul.getA(), matmul.getB()}};
-      })
-      .Default(std::nullopt);
+  Choice product =
+      llvm::TypeSwitch<Operation *, Choice>(op)
+          .Case([&](Conv2DOp y) {
+            return Routine{isCuda ? "cudnnConvolutionForward"
+                                  : "dnnl_convolution_forward",
+                           {y.getX(), y.getW()}};
+          })
+          .Case([&](Conv2DBackpropInputOp dx) {
+            return Routine{isCuda ? "cudnnConvolutionBackwardData"
+                                  : "dnnl_convolution_backward_data",
+                           {dx.getDy(), dx.getW()}};
+          })
+          .Case([&](Conv2DBackpropFilterOp dw) {
+            return Routine{isCuda ? "cudnnConvolutionBackwardFilter"
+                                  : "dnnl_convolution_backward_weights",
+                           {dw.getDy(), dw.getX()}};
+          })
+          .Case([&](MatmulOp matmul) {
+            return Routine{isCuda ? "cublasGemmStridedBatchedEx"
+                                  : "dnnl_matmul",
+                           {matmul.getA(), matmul.getB()}};
+          })
+          .Default(std::nullopt);
+  if (product)
+    product->widensHalves = !isCuda || isa<MatmulOp>(op);
+  return product;
 }
 
 static Choice chooseCudnnLayer(Operation *op) {
@@ -117,33 +125,17 @@ static Choice chooseSoftmax(Operation *op, Target target) {
   return Routine{"dnnl_softmax_forward", op->getOperands(), false};
 }
 
-/// Without a mask or broadcasting, and of static shapes as for softmax. With
-/// fewer scores than these the expansion's stay in the cache too.
+/// The expansion holds all the scores, which is as fast if they are sure to be
+/// few, and stay in the cache.
 template <typename Op>
 static Choice chooseAttention(Op op, StringRef name, Target target) {
   constexpr int64_t minScores = 64 * 64;
-  auto isPlain = [](Value value) {
-    RankedTensorType type = getTensorType(value);
-    return type.hasStaticShape() && type.getElementType().isF32();
-  };
-  if (target != Target::Cpu || op.getMask() || !fitsLibrary(op, target) ||
-      !llvm::all_of(op->getOperands(), isPlain) ||
-      !llvm::all_of(op->getResults(), isPlain))
+  int64_t queries = op.getQ().getType().getShape().end()[-2],
+          keys = op.getK().getType().getShape().end()[-2];
+  if (target != Target::Cpu ||
+      (ShapedType::isStaticShape({queries, keys}) &&
+       llvm::SaturatingMultiply<uint64_t>(queries, keys) < minScores))
     return std::nullopt;
-  ArrayRef<int64_t> q = op.getQ().getType().getShape(),
-                    k = op.getK().getType().getShape(),
-                    v = op.getV().getType().getShape();
-  if (q.size() < 2 || k.size() != q.size() || v.size() != q.size() ||
-      q.drop_back(2) != k.drop_back(2) || k.drop_back() != v.drop_back() ||
-      q.end()[-2] * k.end()[-2] < minScores)
-    return std::nullopt;
-  if constexpr (std::is_same_v<Op, AttentionGradOp>) {
-    SmallVector<int64_t> y(q);
-    y.back() = v.back();
-    if (op.getY().getType().getShape() != ArrayRef(y) ||
-        op.getLogSumExp().getType().getShape() != q.drop_back())
-      return std::nullopt;
-  }
   return Routine{name, op->getOperands(), false};
 }
 
@@ -176,6 +168,26 @@ static Value expandBatch(Value matrix, MatmulOp op, Emitter &emit) {
   return own.size() == 2 ? matrix : emit.expand(matrix, full);
 }
 
+/// If all the tensors are casts to f32 from one half type, puts what they were
+/// cast from in their place.
+static bool undoWidening(MutableArrayRef<Value> tensors) {
+  SmallVector<Value> halves;
+  for (Value tensor : tensors) {
+    auto cast = tensor.getDefiningOp<CastOp>();
+    if (!cast || !cast.getType().getElementType().isF32())
+      return false;
+    halves.push_back(cast.getX());
+  }
+  Type half = getElementTypeOrSelf(halves.front());
+  if (!isa<Float16Type, BFloat16Type>(half) ||
+      llvm::any_of(halves, [&](Value tensor) {
+        return getElementTypeOrSelf(tensor) != half;
+      }))
+    return false;
+  llvm::copy(halves, tensors.begin());
+  return true;
+}
+
 /// Lets the runtime prepare the routine as soon as its sizes are known.
 static void createInit(rt::CallOp call, const ShapeTable &shapes) {
   ImplicitLocOpBuilder builder(call.getLoc(), call);
@@ -195,12 +207,20 @@ static void createInit(rt::CallOp call, const ShapeTable &shapes) {
                        sizes);
 }
 
-static rt::CallOp createCall(Operation *op, Routine routine,
-                             ShapeTable &shapes) {
+static Value getAccumulator(Operation *op) {
+  auto accumulating = dyn_cast<AccumulatingOpInterface>(op);
+  return accumulating ? accumulating.getAcc() : Value();
+}
+
+/// The result is added to `acc`, or else to the op's own accumulator.
+static rt::CallOp createCall(Operation *op, Routine routine, ShapeTable &shapes,
+                             Value acc = {}) {
   Emitter emit(op, shapes);
   ImplicitLocOpBuilder &builder = emit.getBuilder();
   NamedAttrList options;
   op->getName().populateInherentAttrs(op, options);
+  if (routine.widensHalves)
+    undoWidening(routine.inputs);
   if (auto matmul = dyn_cast<MatmulOp>(op)) {
     for (Value &matrix : routine.inputs)
       matrix = expandBatch(matrix, matmul, emit);
@@ -216,15 +236,13 @@ static rt::CallOp createCall(Operation *op, Routine routine,
   }
 
   if (isa<AttentionOp, AttentionGradOp>(op)) {
-    // The second operand is k or q.
-    double features = getTensorType(op->getOperand(1)).getShape().back();
     options.set("causal", builder.getI64IntegerAttr(op->hasAttr("causal")));
     if (!options.get("scale"))
-      options.set("scale", builder.getF64FloatAttr(1 / std::sqrt(features)));
+      options.set("scale", builder.getStringAttr("auto"));
   }
 
-  auto accumulating = dyn_cast<AccumulatingOpInterface>(op);
-  Value acc = accumulating ? accumulating.getAcc() : Value();
+  if (!acc)
+    acc = getAccumulator(op);
   if (routine.hasBeta)
     options.set("beta", builder.getI64IntegerAttr(acc ? 1 : 0));
   SmallVector<Value> outputs;
@@ -237,6 +255,33 @@ static rt::CallOp createCall(Operation *op, Routine routine,
   return rt::CallOp::create(
       builder, ValueRange(outputs).getTypes(), routine.name,
       options.getDictionary(op->getContext()), routine.inputs, outputs);
+}
+
+/// A half-precision convolution that is rounded only after its bias is added is
+/// spelled in f32. cuDNN has no such result for half operands, but it can add
+/// to an output that holds the bias.
+static void convolveOntoBias(CastOp rounded, ShapeTable &shapes) {
+  auto sum = rounded.getX().getDefiningOp<AddOp>();
+  Operation *op = sum ? sum.getLhs().getDefiningOp() : nullptr;
+  if (!isa_and_nonnull<Conv2DOp, Conv2DBackpropInputOp>(op) ||
+      !op->hasOneUse() || !sum->hasOneUse() || getAccumulator(op) ||
+      op->getBlock() != rounded->getBlock() || !fitsLibrary(op, Target::Cuda) ||
+      shapes.get(sum) != shapes.get(sum.getLhs()))
+    return;
+  Routine routine = *chooseProduct(op, /*isCuda=*/true);
+  routine.inputs.push_back(sum.getRhs());
+  if (!undoWidening(routine.inputs) ||
+      getElementTypeOrSelf(routine.inputs.front()) !=
+          rounded.getType().getElementType())
+    return;
+  op->moveBefore(rounded);
+  Value bias = Emitter(op, shapes)
+                   .expand(routine.inputs.pop_back_val(), shapes.get(sum));
+  rt::CallOp call = createCall(op, routine, shapes, bias);
+  createInit(call, shapes);
+  shapes.replace(rounded, call.getResults());
+  sum.erase();
+  op->erase();
 }
 
 /// The runtime allocates the results of an op whose shapes only its run tells.
@@ -258,13 +303,24 @@ static void splitFusedBatchNorm(Operation *op) {
   ImplicitLocOpBuilder builder(op->getLoc(), op);
   SmallVector<Value> results;
   if (auto fused = dyn_cast<BatchNormWithAddAndActivationOp>(op)) {
-    results = BatchNormOp::create(builder, op->getResultTypes(),
-                                  op->getOperands().take_front(5),
+    // Half precision is rounded once, after the add.
+    Type element = fused.getX().getType().getElementType();
+    auto widen = [&](Value image) {
+      return fused.getZ() && element.getIntOrFloatBitWidth() < 32
+                 ? CastOp::create(builder, image, builder.getF32Type())
+                 : image;
+    };
+    SmallVector<Value> operands(op->getOperands().take_front(5));
+    SmallVector<Type> types(op->getResultTypes());
+    operands[0] = widen(operands[0]);
+    types[0] = fused.getY().getType().clone(getElementTypeOrSelf(operands[0]));
+    results = BatchNormOp::create(builder, types, operands,
                                   op->getAttrDictionary().getValue())
                   .getResults();
     if (fused.getZ())
-      results[0] = AddOp::create(builder, results[0], fused.getZ());
-    results[0] = ReluOp::create(builder, results[0]);
+      results[0] = AddOp::create(builder, results[0], widen(fused.getZ()));
+    results[0] = builder.createOrFold<CastOp>(
+        ReluOp::create(builder, results[0]), element);
   } else if (auto grad = dyn_cast<BatchNormGradWithAddAndActivationOp>(op)) {
     Value dz = ReluGradOp::create(builder, grad.getDy(), grad.getY());
     results = BatchNormGradOp::create(builder, dz, grad.getX(), grad.getScale(),
@@ -286,6 +342,8 @@ void graph::prepareForLibrary(ModuleOp module, Target target) {
 
 void graph::createLibraryCalls(ModuleOp module, ShapeTable &shapes,
                                Target target) {
+  if (target == Target::Cuda)
+    module.walk([&](CastOp cast) { convolveOntoBias(cast, shapes); });
   module.walk([&](Operation *op) {
     if (!isa_and_nonnull<GraphDialect>(op->getDialect()))
       return;

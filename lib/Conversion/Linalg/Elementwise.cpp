@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -78,9 +79,14 @@ static Value sum(ArrayRef<Read> addends, Value result, Emitter &emit) {
     addends = addends.drop_front(reads.size());
     if (total)
       reads.insert(reads.begin(), total);
-    total = emit.map(result, reads, [](ArrayRef<Scalar> in) {
-      return std::accumulate(in.begin() + 1, in.end(), in.front());
-    });
+    // Half precision is rounded once, in the last step.
+    Type element = getElementTypeOrSelf(result);
+    if (!addends.empty() && isa<Float16Type, BFloat16Type>(element))
+      element = emit.getBuilder().getF32Type();
+    auto add = [](ArrayRef<Scalar> in) {
+      return Scalars{std::accumulate(in.begin() + 1, in.end(), in.front())};
+    };
+    total = emit.map(emit.getShape(result), element, reads, add).front();
   }
   return total;
 }

@@ -18,8 +18,6 @@ struct ReductionStyle {
   /// A long reduction with fewer results is done in two steps, so that the
   /// first has at least this many independent tasks.
   int64_t minTasks = 1;
-  /// Whether batch norm sums short runs of pixels in f32 first.
-  bool sumsRunsInF32 = false;
 };
 
 /// A tensor that a kernel reads, and at which element in each iteration. Each

@@ -23,23 +23,7 @@ struct Channels {
         otherAxes.push_back(dim);
         otherSizes.push_back(size);
       }
-    if (emit.getStyle().sumsRunsInF32 && statisticType.isF32() && axis == 3)
-      chooseRun();
   }
-
-  /// Converting every element to f64 would take longer than reading it. A sum
-  /// of a row, or of a small image, loses nothing that f32 statistics show.
-  void chooseRun() {
-    constexpr int64_t maxRun = 1024;
-    Extent height = image[1], width = image[2];
-    if (width.isStatic() && width.number > maxRun)
-      return;
-    runAxes = {2};
-    if (height.isStatic() && width.isStatic() &&
-        height.number * width.number <= maxRun)
-      runAxes = {1, 2};
-  }
-  Type getTermType() const { return runAxes.empty() ? sumType : statisticType; }
 
   Read perChannel(Value tensor) const { return Read(tensor, axis); }
   /// The elements of one channel, or 1 if there are none: a NaN among the
@@ -49,17 +33,10 @@ struct Channels {
     return max(count, count.like(1));
   }
 
-  /// Two sums for each channel.
-  Tensors sum(ArrayRef<Read> reads, Emitter::Body body) const {
-    constexpr auto add = Emitter::Combiner::Sum;
-    if (runAxes.empty())
-      return emit.reduce(image, otherAxes, add, sumType, 2, reads, body);
-    Tensors runs =
-        emit.reduceOnce(image, runAxes, add, statisticType, 2, reads, body);
-    return emit.reduceOnce(emit.getShape(runs[0]),
-                           ArrayRef(otherAxes).drop_back(runAxes.size()), add,
-                           sumType, 2, {runs[0], runs[1]},
-                           [](ArrayRef<Scalar> in) { return Scalars(in); });
+  /// `count` sums for each channel.
+  Tensors sum(unsigned count, ArrayRef<Read> reads, Emitter::Body body) const {
+    return emit.reduce(image, otherAxes, Emitter::Combiner::Sum, sumType, count,
+                       reads, body);
   }
 
   /// `results` numbers for each channel, from operands in the sums' type.
@@ -76,31 +53,44 @@ struct Channels {
   Extents image;
   int64_t axis;
   Type statisticType, sumType;
-  SmallVector<int64_t> otherAxes, runAxes;
+  SmallVector<int64_t> otherAxes;
   Extents otherSizes;
 };
 
 } // namespace
 
+/// The number in each channel from which distances are summed, so that a large
+/// mean does not cancel in the variance. Any element is near enough if the sums
+/// are wider than the statistics: even an outlier costs only as many digits as
+/// the count has. Otherwise it takes the mean itself, and a pass to find it.
+static Value chooseOrigin(Value x, const Channels &channels) {
+  Emitter &emit = channels.emit;
+  Tensors total;
+  if (channels.sumType == channels.statisticType)
+    total = channels.sum(1, Read(x), [](ArrayRef<Scalar> in) { return Scalars(in); });
+  auto choose = [&](ArrayRef<Scalar> in) {
+    Scalars first(channels.image.size(), emit.index(0));
+    first[channels.axis] = emit.getPosition(1)[0];
+    Scalar origin =
+        in.empty() ? emit.loadIfAny(x, first, 0) : in[0] / channels.getCount();
+    // From an infinite origin, an infinite mean would come out as NaN.
+    Scalar isFinite = (origin - origin).compare("eq", origin.like(0));
+    return Scalars{select(isFinite, origin, origin.like(0))};
+  };
+  return channels.map(1, SmallVector<Read>(total.begin(), total.end()), choose)
+      .front();
+}
+
 template <typename Op>
 static Tensors lowerForward(Op op, Value z, bool hasRelu, Emitter &emit) {
   Channels channels(op, emit);
-  // Summing distances from a channel's first element keeps the variance exact
-  // in one pass, however large the mean.
-  Value origin = channels
-                     .map(1, {},
-                          [&](ArrayRef<Scalar>) {
-                            Scalars first(channels.image.size(), emit.index(0));
-                            first[channels.axis] = emit.getPosition(1)[0];
-                            return Scalars{emit.loadIfAny(op.getX(), first, 0)};
-                          })
-                     .front();
-  Tensors sums = channels.sum(
-      {Read(op.getX()), channels.perChannel(origin)}, [&](ArrayRef<Scalar> in) {
-        Scalar distance =
-            in[0].to(channels.getTermType()) - in[1].to(channels.getTermType());
-        return Scalars{distance, distance * distance};
-      });
+  Value origin = chooseOrigin(op.getX(), channels);
+  Tensors sums = channels.sum(2, {Read(op.getX()), channels.perChannel(origin)},
+                              [&](ArrayRef<Scalar> in) {
+                                Scalar distance = in[0].to(channels.sumType) -
+                                                  in[1].to(channels.sumType);
+                                return Scalars{distance, distance * distance};
+                              });
 
   double momentum = op.getMomentum().convertToDouble();
   Tensors statistics = channels.map(
@@ -145,7 +135,7 @@ static Tensors lowerBackward(Op op, Value y, bool needsDz, Emitter &emit) {
   auto getDz = [&](ArrayRef<Scalar> in) {
     return y ? reluGrad(in[0], in[3]) : in[0];
   };
-  Tensors sums = channels.sum(reads, [&](ArrayRef<Scalar> in) {
+  Tensors sums = channels.sum(2, reads, [&](ArrayRef<Scalar> in) {
     Scalar dz = getDz(in);
     return Scalars{dz, dz * (in[1] - in[2])};
   });

@@ -9,7 +9,7 @@ const RoutineSet GRAPH_ISA::routines = {
       return takesMatmuls ? tryProduct(problem) : nullptr;
     },
     [](const ConvolutionProblem &problem) -> std::unique_ptr<Routine> {
-      for (auto *attempt : {tryWinograd, tryDepthwise, tryAsProduct})
+      for (auto *attempt : {tryDepthwise, tryAsProduct})
         if (std::unique_ptr<Routine> routine = attempt(problem))
           return routine;
       return nullptr;

@@ -16,7 +16,6 @@ std::unique_ptr<Routine>
 tryProduct(const MatmulProblem &problem,
            std::optional<ConvolutionProblem> windows = {});
 std::unique_ptr<Routine> tryAsProduct(const ConvolutionProblem &problem);
-std::unique_ptr<Routine> tryWinograd(const ConvolutionProblem &problem);
 std::unique_ptr<Routine> tryDepthwise(const ConvolutionProblem &problem);
 
 } // namespace graph::runtime::GRAPH_ISA

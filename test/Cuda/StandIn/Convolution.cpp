@@ -10,14 +10,15 @@
 using namespace standin;
 
 namespace {
-/// The suggestions, best first. The runtime has to find out that only the last
-/// two can be used, and only a search tells which is faster.
+/// In all three passes cuDNN's algorithms 0 and 1 are direct, and 5 is an FFT
+/// or Winograd's method. The runtime has to find out that only the first two
+/// can be used, and only a search tells which is faster.
 enum Algorithm {
-  Failing,
+  Usable,
+  Fastest,
   NotDeterministic,
   WithoutWorkspaceSize,
-  Usable,
-  Fastest
+  Transforming = 5
 };
 
 size_t countWorkspaceBytes(int algorithm) {
@@ -80,7 +81,7 @@ Convolution::Convolution(cudnnConvolutionDescriptor_t descriptor, View x,
   require(x.type != CUDNN_DATA_FLOAT || math == CUDNN_FMA_MATH,
           "f32 does not use TF32");
   require(!isDouble || x.strides[3] == 1, "f64 is channels-first");
-  require(algorithm >= Usable, "the algorithm is a usable one");
+  require(algorithm <= Fastest, "the algorithm is a usable one");
   trace(algorithm == Fastest ? "fastest algorithm" : "suggested algorithm");
   require(givenWorkspaceBytes >= countWorkspaceBytes(algorithm),
           "the workspace suffices");
@@ -90,14 +91,21 @@ Convolution::Convolution(cudnnConvolutionDescriptor_t descriptor, View x,
 
 template <typename Suggestion>
 static cudnnStatus_t suggest(int capacity, int *count, Suggestion *results) {
-  for (*count = 0; *count <= Fastest && *count < capacity; ++*count) {
-    Suggestion &result = results[*count] = {};
-    result.algo = static_cast<decltype(result.algo)>(*count);
-    result.status =
-        *count == Failing ? CUDNN_STATUS_NOT_SUPPORTED : CUDNN_STATUS_SUCCESS;
-    result.determinism = *count == NotDeterministic ? CUDNN_NON_DETERMINISTIC
-                                                    : CUDNN_DETERMINISTIC;
-  }
+  *count = 0;
+  auto add = [&](Algorithm algorithm,
+                 cudnnDeterminism_t determinism = CUDNN_DETERMINISTIC,
+                 cudnnStatus_t status = CUDNN_STATUS_SUCCESS) {
+    require(*count < capacity, "there is room for every suggestion");
+    results[(*count)++] = {.algo =
+                               static_cast<decltype(results->algo)>(algorithm),
+                           .status = status,
+                           .determinism = determinism};
+  };
+  add(Fastest, CUDNN_DETERMINISTIC, CUDNN_STATUS_NOT_SUPPORTED);
+  add(Fastest, CUDNN_NON_DETERMINISTIC);
+  for (Algorithm algorithm :
+       {Transforming, WithoutWorkspaceSize, Usable, Fastest})
+    add(algorithm);
   return CUDNN_STATUS_SUCCESS;
 }
 
@@ -132,7 +140,7 @@ static cudnnStatus_t search(const View &, const View &, const View &output,
   bool isSingle = output.type == CUDNN_DATA_FLOAT;
   if (isSingle)
     add(Usable, CUDNN_DEFAULT_MATH); // It wins only by using TF32.
-  for (Algorithm algorithm : {NotDeterministic, Fastest, Usable})
+  for (Algorithm algorithm : {Transforming, NotDeterministic, Fastest, Usable})
     add(algorithm, isSingle ? CUDNN_FMA_MATH : CUDNN_DEFAULT_MATH);
   return isAsked("refuse-search") ? CUDNN_STATUS_INTERNAL_ERROR
                                   : CUDNN_STATUS_SUCCESS;

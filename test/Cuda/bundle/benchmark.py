@@ -36,8 +36,10 @@ class Benchmark:
         self.runtime = load_runtime(FOLDER / "lib")
         ctypes.CDLL(str(FOLDER / "lib" / f"libgraph_runtime_{contents['target']}.so"))
 
-    def load(self, name: str, inputs: Sequence[Tensor], off: str = "") -> Step:
-        os.environ["GRAPH_CUDA_OFF"] = off
+    def load(
+        self, name: str, inputs: Sequence[Tensor], off: str = "", on: str = ""
+    ) -> Step:
+        os.environ.update(GRAPH_CUDA_OFF=off, GRAPH_CUDA_ON=on)
         program = Program.load(self.runtime, FOLDER / "programs" / f"{name}.so")
         self.programs.callback(program.close)
         outputs = program.make_outputs(self.device)
@@ -123,8 +125,11 @@ class Benchmark:
         count = 1 + len(list(model.parameters()))
         exact = in_torch(torch.float32)()[:count]
         sides = {OURS: self.load(cases.STEP, inputs)}
-        for off in ("search", "fused-norm", "replay"):
+        for off in ("search", "replay"):
             sides[f"{OURS} without {off}"] = self.load(cases.STEP, inputs, off)
+        sides[f"{OURS} with fused-norm"] = self.load(
+            cases.STEP, inputs, on="fused-norm"
+        )
         sides["PyTorch eager"] = in_torch(torch.bfloat16)
         compilers: dict[str, dict[str, str]] = {
             "torch.compile": {"backend": "inductor"},

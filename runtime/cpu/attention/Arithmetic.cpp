@@ -1,0 +1,131 @@
+// The inner loops of attention, in f32 and in f64.
+
+#include "cpu/attention/Arithmetic.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <oneapi/dnnl/dnnl.h>
+
+using namespace graph::runtime;
+using namespace graph::runtime::attention;
+
+#define GRAPH_FOR_EACH_ISA                                                     \
+  __attribute__((target_clones("avx512f", "avx2", "default")))
+#define GRAPH_INLINE __attribute__((always_inline)) inline
+
+/// Within two units in the last place; x counts as at most 88. Keeps a NaN, and
+/// gives 0 in place of a subnormal number.
+GRAPH_INLINE static float exponential(float x) {
+  constexpr float rounder = 0x1.8p23F, ln2High = 0.693359375F,
+                  ln2Low = -2.12194440e-4F;
+  x = std::min(x, 88.0F);
+  float rounded = x * std::numbers::log2e_v<float> + rounder;
+  float n = rounded - rounder, r = x - n * ln2High - n * ln2Low;
+  float series = 1.0F / 5040;
+  for (float coefficient :
+       {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
+    series = series * r + coefficient;
+  float power =
+      std::bit_cast<float>((std::bit_cast<uint32_t>(rounded) + 127) << 23);
+  return x < -87 ? 0 : series * power;
+}
+
+GRAPH_INLINE static double exponential(double x) { return std::exp(x); }
+
+template <typename Real>
+GRAPH_INLINE static Weights<Real> weigh(Real *row, int64_t size) {
+  Real lanes[rowLanes];
+  std::fill_n(lanes, rowLanes, -INFINITY);
+  for (int64_t first = 0; first < size; first += rowLanes)
+    for (int64_t i = 0; i < rowLanes; ++i)
+      lanes[i] = std::max(lanes[i], row[first + i]);
+  Real top = *std::ranges::max_element(lanes);
+  top = top == -INFINITY ? 0 : top;
+  for (int64_t i = 0; i < size; ++i)
+    row[i] = exponential(row[i] - top);
+  std::fill_n(lanes, rowLanes, 0);
+  for (int64_t first = 0; first < size; first += rowLanes)
+    for (int64_t i = 0; i < rowLanes; ++i)
+      lanes[i] += row[first + i];
+  Real total = std::reduce(lanes, lanes + rowLanes);
+  return {top, total == 0 ? 1 : total};
+}
+
+template <typename Real>
+GRAPH_INLINE static void slope(Real *__restrict row, Real *__restrict slopes,
+                               int64_t size, Real logSumExp, Real offset) {
+  for (int64_t i = 0; i < size; ++i) {
+    row[i] = exponential(row[i] - logSumExp);
+    slopes[i] = row[i] * (slopes[i] - offset);
+  }
+}
+
+GRAPH_FOR_EACH_ISA static Weights<float> weighFloats(float *row, int64_t size) {
+  return weigh(row, size);
+}
+
+GRAPH_FOR_EACH_ISA static void slopeFloats(float *row, float *slopes,
+                                           int64_t size, float logSumExp,
+                                           float offset) {
+  slope(row, slopes, size, logSumExp, offset);
+}
+
+Weights<float> attention::weighRow(float *row, int64_t size) {
+  return weighFloats(row, size);
+}
+
+Weights<double> attention::weighRow(double *row, int64_t size) {
+  return weigh(row, size);
+}
+
+void attention::slopeRow(float *row, float *slopes, int64_t size,
+                         float logSumExp, float offset) {
+  slopeFloats(row, slopes, size, logSumExp, offset);
+}
+
+void attention::slopeRow(double *row, double *slopes, int64_t size,
+                         double logSumExp, double offset) {
+  slope(row, slopes, size, logSumExp, offset);
+}
+
+bool attention::compute(const ScaledProduct<float> &product) {
+  auto [m, n, k, scale, a, b, c, stride, accumulate] = product;
+  return dnnl_sgemm(a.transposed ? 'T' : 'N', b.transposed ? 'T' : 'N', m, n, k,
+                    scale, a.data, a.stride, b.data, b.stride,
+                    accumulate ? 1 : 0, c, stride) == dnnl_success;
+}
+
+/// oneDNN has no f64. Takes `rowLanes` columns and a part of the depth, which
+/// it copies so that they lie in order whichever way b does.
+GRAPH_FOR_EACH_ISA static void addPanel(const ScaledProduct<double> &product,
+                                        int64_t column, int64_t first,
+                                        int64_t depth,
+                                        double (*panel)[rowLanes]) {
+  int64_t width = std::min(rowLanes, product.n - column);
+  for (int64_t inner = 0; inner < depth; ++inner)
+    for (int64_t j = 0; j < rowLanes; ++j)
+      panel[inner][j] = j < width ? product.b.at(first + inner, column + j) : 0;
+  for (int64_t row = 0; row < product.m; ++row) {
+    double sums[rowLanes] = {};
+    for (int64_t inner = 0; inner < depth; ++inner)
+      for (int64_t j = 0; j < rowLanes; ++j)
+        sums[j] += product.a.at(row, first + inner) * panel[inner][j];
+    double *c = product.c + row * product.stride + column;
+    for (int64_t j = 0; j < width; ++j)
+      c[j] = (product.accumulate || first > 0 ? c[j] : 0) +
+             product.scale * sums[j];
+  }
+}
+
+bool attention::compute(const ScaledProduct<double> &product) {
+  constexpr int64_t maxDepth = 128;
+  double panel[maxDepth][rowLanes];
+  for (int64_t first = 0; first < product.k; first += maxDepth)
+    for (int64_t column = 0; column < product.n; column += rowLanes)
+      addPanel(product, column, first, std::min(maxDepth, product.k - first),
+               panel);
+  return true;
+}
