@@ -19,7 +19,7 @@ from torch.fx.experimental.proxy_tensor import make_fx
 from torch.fx.node import map_arg
 
 from graph_opt.ir.sizes import DynamicSizeError
-from graph_opt.pytorch.interpolation import eager_interpolation
+from graph_opt.pytorch.eager_rules import eager_rules
 from graph_opt.pytorch.symbols import Symbols, example_of, plain
 
 # Tracing changes PyTorch's global state, and borrows the model.
@@ -70,7 +70,7 @@ def _trace(node: Node) -> Decomposition:
     with (
         torch.no_grad(),
         enable_python_dispatcher(),
-        eager_interpolation(),
+        eager_rules(),
         symbols.tracing(),
     ):
         fakes = [

@@ -30,7 +30,7 @@ from graph_opt.pytorch.autograd import differentiate
 from graph_opt.pytorch.batch import Batch
 from graph_opt.pytorch.decomposer import remove_unused_nodes
 from graph_opt.pytorch.dynamic_shapes import DynamicShapes
-from graph_opt.pytorch.interpolation import eager_interpolation
+from graph_opt.pytorch.eager_rules import eager_rules
 from graph_opt.pytorch.locations import ExportedModelRunner, LocationTracker
 from graph_opt.pytorch.one_hot import restore_one_hot
 from graph_opt.pytorch.recomputation import GRADIENT
@@ -244,7 +244,7 @@ def trace(
         torch.random.fork_rng(devices=[]),
         keeping_eager_meaning(),
         enable_python_dispatcher(),
-        eager_interpolation(),
+        eager_rules(),
         # The fused attention and LSTM kernels have no decomposed gradients.
         sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.MATH]),
         torch.backends.mkldnn.flags(

@@ -1,6 +1,7 @@
 """Mappings from aten ops to the dialect. Importing a family registers it."""
 
 from graph_opt.pytorch.aten import (
+    activations,
     convolution,
     creation,
     elementwise,
@@ -18,6 +19,7 @@ from graph_opt.pytorch.aten import (
 )
 
 __all__ = [
+    "activations",
     "convolution",
     "creation",
     "elementwise",

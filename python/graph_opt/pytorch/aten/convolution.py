@@ -26,6 +26,8 @@ class _Convolution:
     padding: Sequence[int]
     dilation: Sequence[int]
     groups: int
+    # Whether half precision gives f32, so that it can be rounded after the bias.
+    is_widened: bool = False
 
     def _pair(self, numbers: Sequence[int], neutral: int) -> list[int]:
         return [numbers[0] if self.rank == 4 else neutral, numbers[-1]]
@@ -33,6 +35,8 @@ class _Convolution:
     def _op(self, name: str, lhs: Tensor, rhs: Tensor, shape: Shape) -> Tensor:
         b = self.b
         operands = [b.reshape(x, _planar(x.shape)) for x in (lhs, rhs)]
+        if self.is_widened:
+            operands = list(map(b.widen, operands))
         if name != "conv2d":
             operands.append(b.sizes(_planar(shape)))
         strides, dilations = self._pair(self.stride, 1), self._pair(self.dilation, 1)
@@ -100,7 +104,7 @@ def convolution(
         raise UnsupportedError(
             f"the input is {x.element} but the weight is {w.element}"
         )
-    conv = _Convolution(b, x.rank, stride, padding, dilation, groups)
+    conv = _Convolution(b, x.rank, stride, padding, dilation, groups, bias is not None)
     y = (conv.input_gradient if transposed else conv.forward)(x, w, b.result.shape)
     if bias is None:
         return y

@@ -146,6 +146,9 @@ def power(b: Emitter, base: Operand, exponent: Operand) -> Tensor:
         return b.mul(square, x) if exponent == 3 else square
     if x.element not in FLOATS:
         raise UnsupportedError("only the powers 1, 2 and 3 of integers are mapped")
+    # Eager mode takes these for roots, except in f16. They differ at -inf and -0.
+    if exponent in (0.5, -0.5) and b.result.element != "f16":
+        return b.pointwise("sqrt" if exponent == 0.5 else "rsqrt", x)
     return b.pointwise("pow", x, y)
 
 
@@ -193,7 +196,8 @@ def round_to_even(b: Emitter, x: Tensor) -> Tensor:
     is_odd = b.compare("ne", b.mul(floor(b, b.mul(low, 0.5)), 2), low)
     is_odd_tie = b.pointwise("logical_and", b.compare("eq", fraction, 0.5), is_odd)
     is_up = b.pointwise("logical_or", b.compare("gt", fraction, 0.5), is_odd_tie)
-    return b.select(is_up, b.add(low, 1), low)
+    # Unlike low + 1, this keeps the sign of a zero.
+    return b.select(is_up, b.pointwise("neg", b.sub(-1, low)), low)
 
 
 @maps(aten.sign, aten.sgn, prims.sign)
@@ -228,17 +232,7 @@ def relu(b: Emitter, x: Tensor) -> Tensor:
 def threshold_backward(b: Emitter, dy: Tensor, y: Tensor, threshold: Number) -> Tensor:
     if threshold == 0:
         return b.pointwise("relu_grad", dy, y)
-    return b.select(b.compare("le", y, threshold), 0, dy)
-
-
-@maps(aten.hardtanh_backward)
-def hardtanh_backward(
-    b: Emitter, dy: Tensor, x: Tensor, low: Number, high: Number
-) -> Tensor:
-    is_flat = b.pointwise(
-        "logical_or", b.compare("le", x, low), b.compare("ge", x, high)
-    )
-    return b.select(is_flat, 0, dy)
+    return b.select(b.compare("le", b.widen(y), threshold), 0, dy)
 
 
 @maps(aten.sigmoid)

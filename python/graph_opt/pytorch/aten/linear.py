@@ -2,7 +2,7 @@
 
 from torch.fx import Node
 
-from graph_opt.ir.values import Number, Tensor
+from graph_opt.ir.values import Number, Tensor, widened
 from graph_opt.pytorch.aten.registry import Emitter, aten, maps
 
 
@@ -27,11 +27,16 @@ def t(b: Emitter, x: Tensor) -> Tensor:
     return b.transpose(x, range(x.rank)[::-1])
 
 
-@maps(aten.bmm)
-def matmul(b: Emitter, lhs: Tensor, rhs: Tensor) -> Tensor:
+def _multiply(b: Emitter, lhs: Tensor, rhs: Tensor, element: str) -> Tensor:
     shape = (*lhs.shape[:-1], rhs.shape[-1])
     (lhs, flip_lhs), (rhs, flip_rhs) = _without_transpose(lhs), _without_transpose(rhs)
-    return b.op("matmul", [lhs, rhs], shape, transpose_a=flip_lhs, transpose_b=flip_rhs)
+    factors = [b.cast(lhs, element), b.cast(rhs, element)]
+    return b.op("matmul", factors, shape, transpose_a=flip_lhs, transpose_b=flip_rhs)
+
+
+@maps(aten.bmm)
+def matmul(b: Emitter, lhs: Tensor, rhs: Tensor) -> Tensor:
+    return _multiply(b, lhs, rhs, b.result.element)
 
 
 @maps(aten.mm.default)
@@ -54,9 +59,21 @@ def times_vector(b: Emitter, lhs: Tensor, vector: Tensor) -> Tensor:
 def addmm(
     b: Emitter, bias: Tensor, lhs: Tensor, rhs: Tensor, beta: Number, alpha: Number
 ) -> Tensor:
-    product = matmul(b, lhs, rhs)
+    """Half precision is rounded once, after the scaling and the bias.
+
+    The lowering hands a library the factors as they were before their casts.
+    """
+    if alpha == 0:  # The product is ignored, even if it is NaN.
+        return b.broadcast_to(
+            b.mul(b.widen(bias), beta) if beta else b.constant(0, bias.element),
+            b.result.shape,
+        )
+    if alpha == 1 and beta == 0:
+        return matmul(b, lhs, rhs)
+    product = _multiply(b, lhs, rhs, widened(lhs.element))
     if alpha != 1:
-        product = b.mul(b.widen(product), alpha)
+        product = b.mul(product, alpha)
     if beta == 0:
         return product
-    return b.add(product, bias if beta == 1 else b.mul(b.widen(bias), beta))
+    bias = b.widen(bias)
+    return b.add(product, bias if beta == 1 else b.mul(bias, beta))

@@ -226,7 +226,8 @@ def adaptive_avg_pool(b: Emitter, x: Tensor, _size: object) -> Tensor:
 def adaptive_avg_pool_backward(b: Emitter, dy: Tensor, x: Tensor) -> Tensor:
     if x.shape == dy.shape:
         return dy
-    return _avg_pool_grad(b, dy, x.shape, _adaptive_grid(x.shape, dy.shape))
+    # Tiles overlap, and half precision is rounded after their sum.
+    return _avg_pool_grad(b, b.widen(dy), x.shape, _adaptive_grid(x.shape, dy.shape))
 
 
 @dataclass
@@ -275,10 +276,11 @@ def _plan_average(
 @maps(aten.avg_pool2d)
 def avg_pool(b: Emitter, x: Tensor, *options: Any) -> Tensor:
     plan = _plan_average(x.shape, b.result.shape, *options)
+    x = x if plan.scale == 1 else b.widen(x)
     y = _pool(
         b, "avg_pool", b.pad(x, plan.border, plan.border), plan.grid, plan.include_pad
     )
-    return y if plan.scale == 1 else b.mul(b.widen(y), plan.scale)
+    return y if plan.scale == 1 else b.mul(y, plan.scale)
 
 
 @maps(aten.avg_pool2d_backward)
@@ -287,6 +289,7 @@ def avg_pool_backward(b: Emitter, dy: Tensor, x: Tensor, *options: Any) -> Tenso
     shape = tuple(
         size + 2 * edge for size, edge in zip(x.shape, plan.border, strict=True)
     )
+    dy = dy if plan.scale == 1 else b.widen(dy)
     crop = [-edge for edge in plan.border]
     dx = b.pad(_avg_pool_grad(b, dy, shape, plan.grid, plan.include_pad), crop, crop)
-    return dx if plan.scale == 1 else b.mul(b.widen(dx), plan.scale)
+    return dx if plan.scale == 1 else b.mul(dx, plan.scale)

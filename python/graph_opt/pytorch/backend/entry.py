@@ -20,7 +20,7 @@ from graph_opt.pytorch.backend.lowering import Residuals, Role
 from graph_opt.pytorch.backend.obstacles import find_device, find_obstacle
 from graph_opt.pytorch.backend.runner import GraphRunner, Options
 from graph_opt.pytorch.backend.transfers import partition_with_transfers
-from graph_opt.pytorch.interpolation import eager_interpolation
+from graph_opt.pytorch.eager_rules import eager_rules
 
 MakeRunner = Callable[[GraphModule, Role, Residuals], Callable[[list[Any]], Any]]
 
@@ -73,7 +73,7 @@ def split(
         inference_compiler=partial(compiler, "inference"),
         partition_fn=partition,
     )
-    with _backward_outside_autocast(), eager_interpolation():
+    with _backward_outside_autocast(), eager_rules():
         compiled = backend(graph, example_inputs)
     if any(writes):
         return OverlapGuard(graph, compiled, example_inputs, writes)

@@ -1,8 +1,10 @@
-"""Makes PyTorch's decompositions of `interpolate` follow its CPU kernels.
+"""Makes the decompositions that run during tracing follow PyTorch's CPU kernels.
 
-Along an axis that keeps its size the kernels copy, whatever the scale factor is. Some
-of the nearest ones also repeat each element where the size doubles. The decompositions
-lack both rules, and they run during tracing, before a back end sees the op.
+A back end never sees these ops. Along an axis that keeps its size, the kernels of
+`interpolate` copy, whatever the scale factor is, and some of the nearest ones repeat
+each element where the size doubles. The decompositions lack both rules. That of
+`hardshrink` passes the gradient at a NaN, where the kernel gives 0. Attention would
+hold all its scores if its length is a symbol that may be 0.
 """
 
 import threading
@@ -11,11 +13,15 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
+from torch._C import DispatchKey
 from torch._decomp import decompositions
+from torch.fx.experimental import _config
 
 Scales = Sequence[float | None]
 
 _NEAREST, _LINEAR = decompositions._upsample_nearest, decompositions._upsample_linear
+_HARDSHRINK = torch.ops.aten.hardshrink.default
+_ATTENTION = torch.ops.aten.scaled_dot_product_attention.default
 _lock = threading.Lock()
 _users = 0
 
@@ -63,16 +69,36 @@ def _linear(
     return _LINEAR(x, sizes, align_corners, scales)
 
 
+def _attend(*args: Any, **kwargs: Any) -> Any:
+    """Chooses a kernel as for a length above 0. Ours takes that of 0 too."""
+    with _config.patch(backed_size_oblivious=False):  # type: ignore[attr-defined]
+        return _ATTENTION._op_dk(DispatchKey.CompositeImplicitAutograd, *args, **kwargs)
+
+
+# Python kernels by op and dispatch key. With None, PyTorch's C++ one runs.
+_KERNELS = {
+    (_HARDSHRINK, DispatchKey.Autograd): None,
+    (_ATTENTION, DispatchKey.CompositeImplicitAutograd): _attend,
+}
+_USUAL_KERNELS = {(op, key): op.py_kernels.get(key) for op, key in _KERNELS}
+
+
 def _count_user(change: int) -> None:
     global _users
     with _lock:
         _users += change
         decompositions._upsample_nearest = _nearest if _users else _NEAREST
         decompositions._upsample_linear = _linear if _users else _LINEAR
+        for (op, key), kernel in (_KERNELS if _users else _USUAL_KERNELS).items():
+            if kernel:
+                op.py_kernels[key] = kernel
+            else:
+                op.py_kernels.pop(key, None)
+            op._dispatch_cache.clear()
 
 
 @contextmanager
-def eager_interpolation() -> Iterator[None]:
+def eager_rules() -> Iterator[None]:
     _count_user(1)
     try:
         yield
