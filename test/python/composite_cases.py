@@ -68,9 +68,9 @@ def adam(param, m, v, _power1, power2, lr, beta1, beta2, eps, grad):
 
 
 def nesterov(param, m, v, power1, power2, lr, beta1, beta2, eps, grad):
-    m, v = grad.lerp(m, beta1), grad.square().lerp(v, beta2)
+    m, v = beta1 * m + (1 - beta1) * grad, beta2 * v + (1 - beta2) * grad.square()
     rate = lr * (1 - power2).sqrt() / (1 - power1)
-    return param - rate * grad.lerp(m, beta1) / (v.sqrt() + eps), m, v
+    return param - rate * (beta1 * m + (1 - beta1) * grad) / (v.sqrt() + eps), m, v
 
 
 def adam_decay(param, m, v, lr, beta1, beta2, eps, decay, grad):
@@ -397,6 +397,11 @@ def all_cases(dtype):
     def random(*shape):
         return torch.randn(shape, generator=generator, dtype=torch.float64).to(dtype)
 
+    return cases_on(random)
+
+
+def cases_on(random):
+    """`random` draws a tensor of the given sizes."""
     x, y, dy = random(3, 5), random(3, 5), random(3, 5)
     return [
         *pointwise_prims(x, y, dy, random(3, 5).sigmoid()),

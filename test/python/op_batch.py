@@ -108,8 +108,9 @@ class OpBatch:
             if self._lists:
                 self._check(target, dynamic=True, lists_as_inputs=True)
 
-    def _check(self, target, dynamic, lists_as_inputs):
-        names, types, values, tolerances, labels = zip(*self._results, strict=True)
+    def spell(self, dynamic=False, lists_as_inputs=False):
+        """The program's text, and its inputs."""
+        names, types, *_ = zip(*self._results, strict=True)
         given = list(self._inputs)
         arguments = [
             f"%x{i}: {tensor_type(x.shape, x.dtype)}" for i, x in enumerate(given)
@@ -132,8 +133,11 @@ class OpBatch:
             "}",
         ]
         text = "\n".join(lines)
-        if dynamic:
-            text = re.sub(r"(?<=[<x])\d+x", "?x", text)
+        return re.sub(r"(?<=[<x])\d+x", "?x", text) if dynamic else text, given
+
+    def _check(self, target, dynamic, lists_as_inputs):
+        *_, values, tolerances, labels = zip(*self._results, strict=True)
+        text, given = self.spell(dynamic, lists_as_inputs)
         module = graph_opt.Module.parse(text)
         run = graph_opt.compile(module, target=target, optimize=False)
         problems = []

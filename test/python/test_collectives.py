@@ -143,7 +143,7 @@ def add_along_axis(batch, groups, axis, **options):
         "collective_gather",
         groups,
         rooted,
-        lambda xs, p: np.concatenate(xs, axis) * (p == root),
+        lambda xs, p: np.where(p == root, np.concatenate(xs, axis), False),
     )
     add("broadcast", groups, f"root {root}", lambda xs, _: xs[root])
     for joined in (0, 1):

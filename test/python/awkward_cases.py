@@ -1,0 +1,208 @@
+"""A case for each op that computes on one device, on whatever data is drawn."""
+
+from dataclasses import replace
+from functools import partial
+
+import torch
+import torch.nn.functional as F
+from awkward import INF, NAN, NOT_FINITE, Truth, source
+from composite_cases import cases_on
+from op_batch import OpBatch
+from test_ops_elementwise import ANY_SIGN, ARITHMETIC, POSITIVE, PREDICATES, relu_grad
+from test_ops_layers import (
+    add_avg_pool,
+    add_batch_norm,
+    add_convolution,
+    add_max_pool,
+    add_with_and_without_acc,
+)
+from test_ops_shape import add_reduction
+
+aten = torch.ops.aten
+
+
+class AwkwardBatch(OpBatch):
+    """Keeps the truth about each result."""
+
+    def __init__(self, kind, dtype):
+        super().__init__(dtype)
+        self.random = source(kind, dtype)
+        self.truths, self.is_finite = [], kind not in NOT_FINITE
+
+    def add(self, op, operands, function, dtypes=None, exact=False):
+        truth = Truth(function, operands, self.dtype, slack=0 if exact else 16)
+        super().add(op, operands, lambda *_: truth.values, dtypes)
+        self.truths += [(op, operands, truth, i) for i in range(len(truth.values))]
+
+
+def add_elementwise(ops, shape):
+    x, y, z = (ops.random(*shape) for _ in range(3))
+    for name in ANY_SIGN + POSITIVE:
+        ops.add(name + " {}", [x], getattr(torch, name), exact=name == "floor")
+    for name in [*ARITHMETIC, "div"]:
+        ops.add(name + " {}, {}", [x, y], getattr(torch, name))
+    ops.add("pow {}, {}", [x.abs(), y], torch.pow)
+    ops.add("pow {}, {}", [x, y.round()], lambda x, y: x ** y.round())
+    ops.add("relu_grad {}, {}", [x, y], relu_grad, exact=True)
+    # More addends than one kernel takes.
+    ops.add(
+        "add_n " + ", ".join(["{}"] * 11), [x, y, z] * 3 + [x, y], lambda *v: sum(v)
+    )
+    for name in PREDICATES:
+        ops.add(f"compare {name} {{}}, {{}}", [x, y], getattr(torch, name), exact=True)
+    ops.add("select {}, {}, {}", [x > y, x, z], torch.where, exact=True)
+    ops.add("logical_and {}, {}", [x > 0, y > 0], torch.logical_and)
+    ops.add("logical_or {}, {}", [x > 0, y > 0], torch.logical_or)
+    ops.add("logical_not {}", [x > 0], torch.logical_not)
+    for to in (torch.bool, torch.float16, torch.float64):
+        ops.add("cast {}", [x], partial(torch.Tensor.to, dtype=to), [to], exact=True)
+
+
+def add_movement(ops, rows, columns):
+    add, x = partial(ops.add, exact=True), ops.random(rows, columns)
+    add("reshape {}, {}", [x, [columns, rows]], torch.reshape)
+    add("broadcast_to {}, {}", [x, [2, rows, columns]], torch.broadcast_to)
+    add("transpose {} [1, 0]", [x], torch.t)
+    add("concat {}, {} axis 1", [x, x], lambda *parts: torch.cat(parts, 1))
+    every_other = [[0, 0], [rows, columns], [1, 2]]
+    add("strided_slice {}, {}, {}, {}", [x, *every_other], lambda x, *_: x[:, ::2])
+    add("pad {}, {}, {}", [x, [1, 0], [0, 2]], lambda x, *_: F.pad(x, (0, 2, 1, 0)))
+
+    picks = torch.arange(rows * 6).view(rows, 6) ** 2 % columns
+    line, updates = torch.arange(6) ** 2 % columns, ops.random(rows, 6)
+    add('check_index {}, {} "index"', [picks, torch.tensor(columns)], lambda i, _: i)
+    add("gather {}, {} axis 1", [x, line], lambda x, i: x[:, i])
+    add("gather_elements {}, {} axis 1", [x, picks], lambda x, i: x.gather(1, i))
+    three = "{}, {}, {} axis 1"
+    ops.add(
+        f"scatter_add {three}", [x, line, updates], lambda x, *v: x.index_add(1, *v)
+    )
+    operands = [x, picks, updates]
+    add(f"scatter_elements {three}", operands, lambda x, *v: x.scatter(1, *v))
+    ops.add(
+        f"scatter_elements {three} add", operands, lambda x, *v: x.scatter_add(1, *v)
+    )
+
+
+def add_sums(ops, rows, columns):
+    x = ops.random(rows, 4, columns)
+    for name in ("sum", "mean", "max"):
+        add_reduction(ops, name, x, [2])
+        add_reduction(ops, name, x, [1] if name == "max" else [0, 1])
+    ops.add("cumsum {} axis 2", [x], lambda x: x.cumsum(2))
+    for a, b in ((rows, columns), (columns, 5)), ((2, columns, rows), (rows, 3)):
+        a, b = ops.random(*a), ops.random(*b)
+        acc = ops.random(*a.shape[:-1], b.shape[-1])
+        add_with_and_without_acc(
+            ops.add, "matmul {}, {}", "", [a, b], torch.matmul, acc
+        )
+
+
+def add_layers(ops, batch, channels):
+    image, window = (batch, channels, 5, 4), ([3, 2], [2, 1], [1, 1, 0, 1])
+    # Whether a NaN is multiplied by the padding is open, in PyTorch too.
+    pads = (1, 0, 0, 1) if ops.is_finite else (0, 0, 0, 0)
+    add_convolution(ops, "NHWC", image, (3, channels, 3, 2), (2, 1), pads)
+    add_max_pool(ops, "NHWC", ops.random(*image), *window)
+    add_avg_pool(ops, "NHWC", ops.random(*image), *window, include_pad=False)
+    if batch:  # PyTorch has no statistics of nothing.
+        add_batch_norm(ops, "NHWC", ops.random(*image))
+
+
+def weigh(q, k, mask, causal, scale):
+    scores = q @ k.mT * scale
+    if mask is not None:
+        scores = scores.where(mask, -INF) if mask.dtype == torch.bool else scores + mask
+    if causal:
+        scores = scores.where(torch.ones_like(scores, dtype=torch.bool).tril(), -INF)
+    return scores
+
+
+def attend(q, k, v, mask=None, *, causal=False, scale=None):
+    scores = weigh(q, k, mask, causal, scale or q.shape[-1] ** -0.5)
+    logs = scores.logsumexp(-1).nan_to_num(NAN, posinf=NAN, neginf=0)
+    return aten._safe_softmax(scores, -1) @ v, logs
+
+
+def attention_gradients(dy, q, k, v, y, logs, mask=None, *, causal=False, scale=None):
+    scale = scale or q.shape[-1] ** -0.5
+    weights = (weigh(q, k, mask, causal, scale) - logs[..., None]).exp()
+    slopes = weights * (dy @ v.mT - (dy * y).sum(-1, True)) * scale
+    sums = slopes @ k, slopes.mT @ q, weights.mT @ dy
+    return [s.sum_to_size(x.shape) for s, x in zip(sums, (q, k, v), strict=True)]
+
+
+def layer_norm_gradients(dy, x, gamma, mean, inv_std):
+    return aten.native_layer_norm_backward(
+        dy, x, gamma.shape, mean, inv_std, gamma, gamma, [True] * 3
+    )
+
+
+def share_gradient(wins, x, y, dz):
+    """MindSpore's rule: x gets all of a tie."""
+    parts = dz.where(wins(x, y), 0), dz.where(~wins(x, y), 0)
+    return parts[0].sum_to_size(x.shape), parts[1].sum_to_size(y.shape)
+
+
+# Unlike the cases' own, these read the saved results, whose rounding counts too.
+REFERENCES = {
+    "attention": attend,
+    "attention_grad": attention_gradients,
+    "layer_norm_grad": layer_norm_gradients,
+    "LayerNormGrad": lambda x, dy, variance, mean, gamma: layer_norm_gradients(
+        dy, x, gamma, mean, (variance + 0.25).rsqrt()
+    ),
+    "MaximumGrad": partial(share_gradient, torch.ge),
+    "MinimumGrad": partial(share_gradient, torch.le),
+}
+
+
+def shorten(case, size):
+    """The case with `size` in place of its first operand's leading size."""
+    first = next((x for x in case.operands if getattr(x, "ndim", 0)), None)
+    if case.name in KEEP_THEIR_SIZES or first is None:
+        return case
+    operands = [
+        x[:size] if getattr(x, "ndim", 0) and len(x) == len(first) else x
+        for x in case.operands
+    ]
+    return replace(case, operands=operands)
+
+
+# Their attributes or constant operands spell their sizes.
+KEEP_THEIR_SIZES = {
+    *("BroadcastTo", "Gather", "ReduceMax", "Reshape", "Slice", "StridedSlice"),
+    *("Squeeze", "VmapStackAssign", "VmapUnstackAssign", "embedding"),
+}
+
+
+def add_composites(ops, size):
+    for case in cases_on(ops.random):
+        case = case if size is None else shorten(case, size)
+        holes = ", ".join(["{}"] * len(case.operands))
+        form = case.form.replace("{", "{{").replace("}", "}}")
+        op = f"{case.name} {holes} {form}"
+        if not case.name.islower():
+            op = f'prim "{case.name}"({holes}) attrs {form or "{{}}"}'
+        dtypes = None
+        if case.statistics:
+            wide = torch.promote_types(ops.dtype, torch.float32)
+            dtypes = [ops.dtype, *(wide for _ in case.statistics)]
+        reference = REFERENCES.get(case.name, case.reference)
+        if "causal" in case.form:
+            reference = partial(reference, causal=True, scale=0.75)
+        ops.add(op, case.operands, reference, dtypes)
+
+
+def all_ops(kind, dtype, size=None):
+    """With a `size` of 0 or 1, the tensors are empty or as small as can be."""
+    ops = AwkwardBatch(kind, dtype)
+    rows, columns = (3, 37) if size is None else (size, 1)
+    add_elementwise(ops, (rows, columns))
+    add_movement(ops, rows, columns)
+    add_sums(ops, rows, columns)
+    add_layers(ops, rows, min(columns, 19))
+    add_composites(ops, size)
+    x = ops.random(rows, columns)
+    ops.add("dropout {} keep_prob 1.0", [x], lambda x: (x, torch.ones_like(x)))
+    return ops
