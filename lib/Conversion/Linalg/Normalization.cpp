@@ -67,7 +67,8 @@ static Value chooseOrigin(Value x, const Channels &channels) {
   Emitter &emit = channels.emit;
   Tensors total;
   if (channels.sumType == channels.statisticType)
-    total = channels.sum(1, Read(x), [](ArrayRef<Scalar> in) { return Scalars(in); });
+    total = channels.sum(1, Read(x),
+                         [](ArrayRef<Scalar> in) { return Scalars(in); });
   auto choose = [&](ArrayRef<Scalar> in) {
     Scalars first(channels.image.size(), emit.index(0));
     first[channels.axis] = emit.getPosition(1)[0];
@@ -148,6 +149,14 @@ static Tensors lowerBackward(Op op, Value y, bool needsDz, Emitter &emit) {
                                     dscale * in[3] / count, in[2] * in[3]};
                    });
 
+  // A rank of a split batch wants only the sums. Alone, dz can fuse into its
+  // reader, and it stands in for dx.
+  if (needsDz && op.getDx().use_empty()) {
+    Value dz = emit.map(op.getX(), {op.getDy(), y}, [](ArrayRef<Scalar> in) {
+      return reluGrad(in[0], in[1]);
+    });
+    return {dz, factors[0], factors[1], dz};
+  }
   for (Value factor : ArrayRef(factors).take_back(3))
     reads.push_back(channels.perChannel(factor));
   Tensors images = emit.map(
