@@ -39,6 +39,27 @@ def residual_chain(ops: int) -> Iterator[str]:
     yield "graph.return %d0 : !x }"
 
 
+def whole_step(ops: int) -> Iterator[str]:
+    """A deep network with one filter, from the batch to its loss and gradient."""
+    layers = ops // 6
+    yield "graph.func @main(%w: !w, %y0: !x {graph.batch}) -> (tensor<f32>, !w) {"
+    yield from (X_SIZES, W_SIZES)
+    for i in range(layers):
+        yield f"%a{i} = graph.conv2d %y{i}, %w : (!x, !w) -> !x"
+        yield f"%y{i + 1} = graph.relu %a{i} : !x"
+    yield f"%loss = graph.reduce_mean %y{layers} axes [0, 1, 2, 3]"
+    yield "  : (!x) -> tensor<f32>"
+    yield f"%d{layers} = graph.neg %y{layers} : !x"
+    yield f"%s{layers} = graph.neg %w : !w"
+    for i in reversed(range(layers)):
+        yield f"%z{i} = graph.relu_grad %d{i + 1}, %y{i + 1} : !x"
+        yield f"%d{i} = " + data_gradient(f"%z{i}", "%w")
+        yield f"%g{i} = graph.conv2d_backprop_filter %z{i}, %y{i}, %ws"
+        yield "  : (!x, !x, !sizes) -> !w"
+        yield f"%s{i} = graph.add %s{i + 1}, %g{i} : !w"
+    yield "graph.return %loss, %s0 : tensor<f32>, !w }"
+
+
 def wide_sum(ops: int) -> Iterator[str]:
     """One add_n of gradients that are all alive, and whose cover comes last."""
     count = ops // 2

@@ -60,6 +60,7 @@ CASES = [
             "convert-graph-to-reference",
         ],
     ),
+    Case(graphs.whole_step, ["split-micro-batches"]),
     Case(graphs.plain_calls, ["graph-inline"]),
     Case(graphs.linalg_chain, ["raise-to-graph"]),
     Case(graphs.dynamic_chain, [LINK, DNNL]),

@@ -28,4 +28,5 @@ graph_sources(
   Remarks.cpp
   SumAggregator.cpp)
 
+add_subdirectory(Splitting)
 add_subdirectory(StepParallel)

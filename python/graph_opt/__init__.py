@@ -22,6 +22,7 @@ from graph_opt import sharding as sharding
 from graph_opt.commands import plugin_path
 from graph_opt.compiled import CompiledModule, compile
 from graph_opt.ir.values import TensorType
+from graph_opt.micro_batches import MicroBatches
 from graph_opt.primitives.registry import clear_caches, primitive, write_registry
 from graph_opt.report import explain
 
@@ -52,25 +53,39 @@ def from_torch(
     loss_fn: Callable[[Any, Any], torch.Tensor] | None = None,
     micro_batches: int = 1,
     dynamic_shapes: object = None,
+    *,
+    micro_loss: str | None = None,
+    batch_dims: object = None,
 ) -> Module:
     """Traces `loss_fn(model(*inputs), target)` and its gradients.
 
     The module's `main` takes the parameters, the buffers and the tensors among
-    `inputs` and `target`. It returns the loss, a gradient for each parameter and
-    the new buffers. `loss_fn` defaults to cross-entropy. The model is not changed.
+    `inputs` and `target`. A call returns the loss, a gradient for each parameter,
+    or None for a frozen or unused one, and the new buffers. `loss_fn` defaults to
+    cross-entropy. The model is not changed.
+
+    `micro_batches` leave the results the whole batch's, unless `micro_loss="mean"`
+    asks for the means of the parts'. `batch_dims` says where tensors hold the batch.
 
     `dynamic_shapes` is as in torch.export.export. A last entry, or the key "target",
     may describe the target; otherwise its dimensions follow the inputs'.
     """
     from graph_opt.pytorch.batch import Batch
-    from graph_opt.pytorch.step import step_text
+    from graph_opt.pytorch.step import StepImporter
 
-    batch = Batch(inputs, target, micro_batches)
-    return Module.parse(step_text(model, batch, loss_fn, dynamic_shapes))
+    parts, batch = MicroBatches(micro_batches, micro_loss), Batch(inputs, target)
+    importer = StepImporter(model, batch, loss_fn, dynamic_shapes, parts)
+    if batch_dims is not None:
+        batch.set_dims(model, batch_dims)
+    return importer.module()
 
 
 def from_mindir(
-    path: str | PathLike[str], micro_batches: int = 1, devices: int | None = None
+    path: str | PathLike[str],
+    micro_batches: int = 1,
+    devices: int | None = None,
+    *,
+    micro_loss: str | None = None,
 ) -> Module:
     """Imports a graph that MindSpore exported. MindSpore need not be installed.
 
@@ -79,16 +94,17 @@ def from_mindir(
     returns the graph's outputs, and then the new value of each weight whose
     position is in `module.updated_weights`.
 
-    With `micro_batches`, the graph must return a loss and its gradients, and is run
-    on each part of a batch that many times its own. `devices` is the number of
-    ranks that the graph's collectives are among, if the file does not tell it.
+    With `micro_batches`, the graph must return a loss and its gradients, and a static
+    batch becomes that many times its own. `micro_loss` is as in `from_torch`.
+    `devices` is the number of ranks that the graph's collectives are among, if the
+    file does not tell it.
 
     A RuntimeWarning lists the ops that stay opaque, and another any attributes
     that the user set and that are not imported.
     """
     from graph_opt.mindspore.importer import import_file
 
-    imported = import_file(path, micro_batches, devices)
+    imported = import_file(path, MicroBatches(micro_batches, micro_loss), devices)
     for warning in imported.warnings:
         warnings.warn(warning, RuntimeWarning, stacklevel=2)
     return imported.module

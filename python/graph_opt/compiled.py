@@ -66,6 +66,19 @@ class _Recipe:
         return compile(self.module.restore(), **self.options)
 
 
+def _result_positions(program: Program) -> list[int | None]:
+    """The result for each place of a call's tuple, where each parameter has one."""
+    marks = program.gradient_of
+    gradients = {of: n for n, of in enumerate(marks) if of is not None}
+    others: list[int | None] = [n for n, of in enumerate(marks) if of is None]
+    if program.parameter_count is None:
+        return list(range(len(program.output_types)))
+    # They follow the loss, unless the first gradient stands elsewhere.
+    first = min(gradients.values(), default=1)
+    places = map(gradients.get, range(program.parameter_count))
+    return [*others[:first], *places, *others[first:]]
+
+
 class CompiledModule:
     """A module's `main`, ready to call. Calls from several threads take turns."""
 
@@ -73,10 +86,14 @@ class CompiledModule:
         self._program, self._recipe = program, recipe
         self._handler = Handler(program)
         self._output_types = program.output_types
+        self._positions = _result_positions(program)
         self._has_own_seed = False
 
     def __call__(self, *inputs: object) -> tuple[Any, ...]:
-        """Returns new PyTorch tensors if any input is one, else NumPy arrays."""
+        """Returns new PyTorch tensors if any input is one, else NumPy arrays.
+
+        None stands for the gradient of a frozen or unused parameter.
+        """
         exported = [_export(index, value) for index, value in enumerate(inputs)]
         capsules = [capsule for _, capsule in exported]
         allocate, stream = self._choose_allocator(inputs)
@@ -104,7 +121,7 @@ class CompiledModule:
         with self._handler.turn():
             self._take_key(inputs)
             self._handler.run(capsules, results, stream, (exported, outputs), provide)
-        return tuple(outputs)
+        return tuple(None if n is None else outputs[n] for n in self._positions)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is compiled again, and continues the random numbers by itself."""

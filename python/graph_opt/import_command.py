@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from graph_opt._native import Error, Module, __version__
+from graph_opt.micro_batches import MicroBatches
 from graph_opt.output_files import write_outputs
 
 _PYTORCH_ONLY = "inputs", "batch_size", "image_size", "num_classes", "dtype", "dynamic"
@@ -71,6 +72,11 @@ def _parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     )
     add("--micro-batches", type=_positive, default=1, metavar="N", help="default: 1")
     add(
+        "--micro-loss",
+        choices=["mean"],
+        help="the mean of the parts' losses, in place of the whole batch's loss",
+    )
+    add(
         "--image-size",
         type=_positive,
         metavar="N",
@@ -96,6 +102,7 @@ def _parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         if getattr(options, name) is not None:
             kind = "a MindIR file" if is_mindir else "a PyTorch model"
             raise Error(f"--{name.replace('_', '-')} is not for {kind}")
+    options.parts = MicroBatches(options.micro_batches, options.micro_loss)
     options.importer = _import_mindir if is_mindir else _import_pytorch
     written = _outputs(options)
     if len({os.path.realpath(options.source), *written}) <= len(written):
@@ -113,7 +120,7 @@ def _import_mindir(options: argparse.Namespace) -> dict[str, bytes]:
     from graph_opt.mindspore.importer import import_file
     from graph_opt.mindspore.weights import serialize
 
-    imported = import_file(options.source, options.micro_batches, options.devices)
+    imported = import_file(options.source, options.parts, options.devices)
     for path in imported.weight_files:
         if str(path) in _outputs(options):
             raise Error(f"{path} holds the model's weights, and would be overwritten")
@@ -128,7 +135,7 @@ def _import_pytorch(options: argparse.Namespace) -> dict[str, bytes]:
     from graph_opt.pytorch.batch import Batch
     from graph_opt.pytorch.dynamic_shapes import in_every_input
     from graph_opt.pytorch.sources import load_example, serialize_arguments
-    from graph_opt.pytorch.step import step_text
+    from graph_opt.pytorch.step import StepImporter
 
     example = load_example(
         options.source,
@@ -137,9 +144,11 @@ def _import_pytorch(options: argparse.Namespace) -> dict[str, bytes]:
         options.num_classes,
         options.dtype,
     )
-    batch = Batch(example.inputs, example.target, options.micro_batches)
+    batch = Batch(example.inputs, example.target)
     dynamic_shapes = options.dynamic and in_every_input(batch, options.dynamic)
-    text = step_text(example.model, batch, example.loss_fn, dynamic_shapes)
+    text = StepImporter(
+        example.model, batch, example.loss_fn, dynamic_shapes, options.parts
+    ).text()
     Module.parse(text)
     files = (
         {options.inputs: serialize_arguments(example.model, batch)}

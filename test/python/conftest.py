@@ -33,7 +33,7 @@ def mindspore_folder(tmp_path_factory):
         run_in_mindspore(SIDE / "export.py", folder, *modules.split(), folder=folder)
 
     with ThreadPoolExecutor() as pool:
-        list(pool.map(export, ["networks", "control operators"]))
+        list(pool.map(export, ["networks", "control losses operators"]))
     return folder
 
 

@@ -105,7 +105,7 @@ def test_the_example_is_what_its_command_writes():
             "aten.convolution.default in 0: the dialect has no three",
         ),
         ([f"{__name__}:regressor", "--image-size=8"], "only for torchvision"),
-        ([*SMALL, "--micro-batches=3"], "does not split evenly"),
+        ([*SMALL, "--micro-loss=sum"], "invalid choice"),
         ([*SMALL, "--image-size=4"], "cannot trace features.2"),
         ([*SMALL, "--batch-size=0"], "expected a positive integer"),
         ([*SMALL, "--inputs=./step.mlir"], "must name different files"),
@@ -141,9 +141,13 @@ def test_export_of_a_fixed_batch(capfd):
     torch.export.save(torch.export.export(*classifier()), "model.pt2")
     Path("model.pt2").rename("моя модель.pt2")
     flags = ["моя модель.pt2", "-o", "step.mlir", "--micro-batches=2"]
-    assert main(flags) == 1
+    assert main([*flags, "--batch-size=6"]) == 1
     assert "exported for other shapes" in capfd.readouterr().err
-    assert main([*flags, "--batch-size=8"]) == 0
+    # Its batch may be the whole one, or one micro-batch.
+    for rows in 4, 8:
+        assert main([*flags, f"--batch-size={rows}"]) == 0
+        assert Path("step.mlir").read_text().count("graph.apply") == 2
+        assert f"tensor<{rows}xi64> {{graph.batch}}" in Path("step.mlir").read_text()
 
 
 def test_a_checkpoint_is_not_an_export(capfd):

@@ -137,18 +137,17 @@ def test_micro_batches(target):
     model = nn.Sequential(nn.Linear(4, 6), nn.BatchNorm1d(6), nn.Linear(6, 3)).double()
     shapes = ({0: BATCH},)
     step = Step(model, *labelled(6), shapes, F.cross_entropy, 3, target)
-    for rows in (6, 15):
+    for rows in (6, 7, 15):
         step.check(*labelled(rows))
-    with pytest.raises(graph_opt.Error, match=r"traced for Eq\(.*Mod\(batch, 3\), 0"):
-        step(*labelled(7))
 
 
 def test_a_backward_function_gets_sizes_that_no_residual_has():
     model = Scaled()
-    model.forward = lambda x: model.scale.expand(x.shape).mean(1).sum(0) * x.shape[1]
-    step = Step(model, draw(4, 3, 4), None, BOTH, parts=2)
-    _, gradient = step(draw(6, 5, 4))
-    loss = wavy_sum(model(draw(3, 5, 4)), None)
+    model.forward = lambda x: (model.scale + x).mean(1) * x.shape[1]
+    step, x = Step(model, draw(4, 3, 4), None, BOTH, parts=2), draw(6, 5, 4)
+    assert "tensor<0x?xi8>" in str(step.module)
+    _, gradient = step(x)
+    loss = wavy_sum(model(x), None)
     torch.testing.assert_close(gradient, *torch.autograd.grad(loss, model.scale))
 
 

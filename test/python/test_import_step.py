@@ -67,9 +67,24 @@ def linear_then(function):
     return nn.Sequential(nn.Linear(5, 5), Lambda(function)).double()
 
 
-@pytest.mark.parametrize("micro_batches", [1, 2, 3])
-def test_parameters_and_buffers(x, labels, micro_batches):
-    assert_matches_eager(Assorted().double(), (x,), labels, micro_batches=micro_batches)
+def test_parameters_and_buffers(x, labels):
+    assert_matches_eager(Assorted().double(), (x,), labels)
+
+
+@pytest.mark.parametrize("micro_batches", [2, 5])
+def test_parameters_and_buffers_of_the_whole_batch(x, labels, micro_batches):
+    model = Assorted().double()
+    model.norm.eval()
+    assert_matches_eager(model, (x,), labels, micro_batches=micro_batches)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_the_mean_of_parts_hands_every_buffer_on(x, labels, count):
+    model = Assorted().double()
+    step = graph_opt.from_torch(model, (x,), labels, None, count, micro_loss="mean")
+    actual = run_step(step, model, (x,), labels)
+    expected = eager_step(model, (x,), labels, micro_batches=count)
+    torch.testing.assert_close(actual, expected, rtol=1e-10, atol=1e-11)
 
 
 @pytest.mark.parametrize("micro_batches", [1, 2])
@@ -223,7 +238,7 @@ def test_dropout(dropout, micro_batches):
     for loss, *gradients in results:
         torch.testing.assert_close(loss, torch.cat(gradients).sum(), rtol=1e-4, atol=0)
 
-    masks = torch.cat([*results[0][1:], *results[1][1:]]) * micro_batches
+    masks = torch.cat([*results[0][1:], *results[1][1:]])
     torch.testing.assert_close(masks.unique(), torch.tensor([0, 1 / 0.75]))
     assert (masks.mean(1) - 1).abs().max() < 0.05
     assert (masks.corrcoef() - torch.eye(8)).abs().max() < 0.08
@@ -267,10 +282,6 @@ def test_random_tensors():
             lambda x: x * F.max_pool1d(x, 1, return_indices=True)[1],
             "in 1: it uses the indices",
         ),
-        (
-            lambda x: F.max_pool1d(x, 3, 1, 1, 2).repeat(1, 2),
-            "in 1: .* no dilated pooling",
-        ),
     ],
 )
 def test_unmappable_ops_are_named(x, labels, function, message):
@@ -281,11 +292,10 @@ def test_unmappable_ops_are_named(x, labels, function, message):
 @pytest.mark.parametrize(
     "change, message",
     [
-        ({"micro_batches": 5}, "a batch of 12 does not split evenly into 5"),
         ({"micro_batches": 0}, "must be a positive integer, not 0"),
         (
             {"micro_batches": 2, "target": torch.zeros(6)},
-            r"inputs\[0\] has 12, target has 6",
+            r"batch_size \(12\) to match target batch_size \(6\)",
         ),
         (
             {"loss_fn": lambda y, _: y.sum(1)},
@@ -341,8 +351,6 @@ def test_checkpointed_batch_norm(x, labels):
 
     model = Checkpointed(nn.Linear(5, 5), nn.BatchNorm1d(5), nn.Tanh()).double()
     assert_matches_eager(model, (x,), labels)
-    with pytest.raises(graph_opt.Error, match=r"backward pass updates the buffer 1\."):
-        graph_opt.from_torch(model, (x,), labels, micro_batches=2)
 
 
 def test_f32_lstm_avoids_the_fused_kernel():
@@ -427,3 +435,8 @@ def test_a_subscript_out_of_range_reads_no_other_row(x):
     with pytest.raises(graph_opt.Error, match="index 5 is out of range"):
         run_step(step, model, (x,), columns)
     assert run_step(step, model, (x,), -columns)[0].isfinite()
+
+
+def test_dilated_pooling(x, labels):
+    pooled = linear_then(lambda x: F.max_pool2d(x[None], 3, 1, 1, 2)[0].repeat(2, 2))
+    assert_matches_eager(pooled, (x,), x[0, 0], lambda y, t: (y * t).sin().sum())

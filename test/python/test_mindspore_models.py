@@ -88,10 +88,7 @@ def test_micro_batches_make_the_lazy_form(export):
 def test_micro_batches_of_a_dynamic_batch(export):
     step = export("unique_step")
     module = step.load(micro_batches=3)
-    # The mean of equal parts' mean losses is the whole batch's.
-    check(module, step.calls[:1])
-    with pytest.raises(graph_opt.Error, match="cannot arrange"):
-        graph_opt.compile(module)(*module.weights, *step.calls[1].inputs)
+    check(module, step.calls)
 
 
 def test_micro_batches_need_gradients(export):

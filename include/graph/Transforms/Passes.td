@@ -5,6 +5,58 @@
 
 include "graph/Analysis/Machine.td"
 
+def SplitMicroBatches : Pass<"split-micro-batches", "::mlir::ModuleOp"> {
+  let summary = "Runs a step in micro-batches, with the whole batch's results";
+  let description = [{
+    `@main` gives a loss, then gradients and the results marked `graph.updates`.
+    The pass follows the arguments marked `graph.batch` to the sums over the
+    batch. The ops on the way become a lazy cell and its backward closure, which
+    `@main` calls for each micro-batch. Normalizers and terms that do not depend
+    on the batch stay in `@main`, and so count once.
+
+    ```mlir
+    %losses = graph.mul %errors, %mask : tensor<8xf32>
+    %sum = graph.reduce_sum %losses axes [0]
+    %count = graph.reduce_sum %mask axes [0]
+    %loss = graph.div %sum, %count
+    ```
+
+    becomes, with `count=2`,
+
+    ```mlir
+    %count = graph.reduce_sum %mask axes [0]
+    %sum0, %back0 = graph.call @cell(%w, %x0, %mask0, %count) {graph.micro = 0}
+    %dw0 = graph.apply %back0() {graph.micro = 0}
+    %sum1, %back1 = graph.call @cell(%w, %x1, %mask1, %count) {graph.micro = 1}
+    %dw1 = graph.apply %back1() {graph.micro = 1}
+    %sum = graph.add_n %sum0, %sum1
+    %loss = graph.div %sum, %count
+    ```
+
+    It first inlines calls, and expands the composites that it cannot follow.
+
+    Refused, naming the op, unless `loss=mean`: a loss that couples the samples,
+    and rows that reach a region, a lazy cell or a prim without a
+    `graph.sharding_rule`.
+  }];
+  let options = [
+    Option<"count", "count", "int64_t", "2",
+           "The most micro-batches, up to 4096 (default 2)">,
+    Option<"loss", "loss", "std::string", "\"whole\"",
+           "'whole' (the default) keeps the whole batch's results. 'mean' runs "
+           "@main on each micro-batch and gives the means; it implies from-part">,
+    Option<"fromPart", "from-part", "bool", "false",
+           "A static @main is written for one micro-batch, and its batch grows">,
+    Option<"rows", "rows", "int64_t", "0",
+           "The rows that it grows to (default: count times its own). Uneven "
+           "parts need loss=mean, and @main_shorter for one row less">,
+    ListOption<"dims", "dims", "int64_t",
+               "The batch's dimension, or -1, in each of the last arguments, in "
+               "place of their marks">
+  ];
+  let dependentDialects = ["::mlir::graph::GraphDialect"];
+}
+
 def BeginEndOverlapInline
     : Pass<"begin-end-overlap-inline", "::mlir::ModuleOp"> {
   let summary = "Opens the first and last micro-batch, forward and backward";

@@ -72,6 +72,15 @@ def _dimension_names(argument: Value) -> str:
     return f"graph.dims = [{listed}]" if any(names) else ""
 
 
+def _results(function: Function) -> str:
+    marks = {"gradient_of": function.gradient_of, "updates": function.updates}
+    texts = [str(result.type) for result in function.results]
+    for name, marked in marks.items():
+        for result, argument in marked.items():
+            texts[result] += f" {{graph.{name} = {argument}}}"
+    return ", ".join(texts)
+
+
 class _FunctionPrinter:
     def __init__(self) -> None:
         self._names: dict[Value, str] = {}
@@ -160,12 +169,15 @@ class _FunctionPrinter:
             else "graph.return"
         )
         visibility = "private " if function.private else ""
-        attributes = " attributes {no_inline}" if function.lazy else ""
+        marks = ["no_inline"] if function.lazy else []
+        if function.parameters is not None:
+            marks.append(f"graph.parameters = {function.parameters}")
+        attributes = f" attributes {{{', '.join(marks)}}}" if marks else ""
         body = "".join(f"{line}\n" for line in lines)
         body = textwrap.indent(body, "  ")
         return (
             f"graph.func {visibility}@{function.name}({arguments})\n"
-            f"    -> ({returned}){attributes} {{\n{body}}}\n"
+            f"    -> ({_results(function)}){attributes} {{\n{body}}}\n"
         )
 
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 # A size may also be a sizes.Symbolic.
 Shape = tuple[int, ...]
@@ -132,6 +132,11 @@ class Function:
     lazy: bool = False
     # The arguments whose dimension 0 is the batch.
     batch: Sequence[Value] = ()
+    # How many leading arguments are parameters, if results are marked as gradients.
+    parameters: int | None = None
+    # By position: the argument that a result is the gradient of, or the new value of.
+    gradient_of: Mapping[int, int] = field(default_factory=dict)
+    updates: Mapping[int, int] = field(default_factory=dict)
 
 
 def live_ops(ops: Sequence[Op], results: Iterable[Value]) -> list[Op]:

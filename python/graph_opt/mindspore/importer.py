@@ -9,11 +9,12 @@ from typing import Any
 
 from graph_opt._native import Error, Module
 from graph_opt.ir.printer import print_module
+from graph_opt.micro_batches import MicroBatches
 from graph_opt.mindspore import fallback
 from graph_opt.mindspore.emitter import Emitter
 from graph_opt.mindspore.external import ExternalFiles
 from graph_opt.mindspore.loops import bound_recursion
-from graph_opt.mindspore.micro_batches import accumulate
+from graph_opt.mindspore.micro_batches import as_step
 from graph_opt.mindspore.model import Model, Stored, short_name
 from graph_opt.mindspore.omissions import list_opaque_ops, list_unheeded_attributes
 from graph_opt.mindspore.prims import find_leftovers, prim_names
@@ -35,16 +36,15 @@ class Imported:
 
 def _build(
     model: Model,
-    micro_batches: int,
+    parts: MicroBatches,
     devices: int | None,
     leftovers: Collection[int] | None,
 ) -> Module:
     program = translate(model, devices, leftovers)
     b = Emitter()
-    if micro_batches > 1:
-        program = accumulate(b, program, len(model.weights), micro_batches)
+    main = as_step(program, len(model.weights)) if parts.count > 1 else program.main
     functions = [part for f in program.functions for part in bound_recursion(b, f)]
-    module = Module.parse(print_module([*functions, program.main], program.aliases))
+    module = Module.parse(print_module([*functions, main], program.aliases))
     module.run_passes(_SPELL)
     module.updated_weights = program.updated
     return module
@@ -59,26 +59,22 @@ def _exposed(stored: Stored) -> Any:
 
 
 def import_file(
-    path: str | os.PathLike[str], micro_batches: int = 1, devices: int | None = None
+    path: str | os.PathLike[str], parts: MicroBatches, devices: int | None = None
 ) -> Imported:
-    counts = {
-        "micro_batches": micro_batches,
-        "devices": 1 if devices is None else devices,
-    }
-    for name, number in counts.items():
-        if not isinstance(number, int) or number < 1:
-            raise Error(f"{name} must be a positive integer, not {number!r}")
+    if devices is not None and (not isinstance(devices, int) or devices < 1):
+        raise Error(f"devices must be a positive integer, not {devices!r}")
     file = Path(path)
     files = ExternalFiles(file.parent)
     try:
         model = read_model(file, files)
-        module = _build(model, micro_batches, devices, None)
+        module = _build(model, parts, devices, None)
         if leftovers := find_leftovers(text := str(module)):
-            module = _build(model, micro_batches, devices, leftovers)
+            module = _build(model, parts, devices, leftovers)
             graphs = model.graphs.values()
             names = {node.primitive for graph in graphs for node in graph.nodes}
             module._mindspore_prims = frozenset(names & prim_names(text))
             fallback.register(module._mindspore_prims)
+        parts.split(module, from_part=True)
     except OSError as error:
         raise Error(f"cannot read {file}: {error.strerror}") from None
     except MemoryError:

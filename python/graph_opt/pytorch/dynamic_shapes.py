@@ -1,7 +1,6 @@
 """Reads torch.export's `dynamic_shapes` into a symbolic shape for each tensor."""
 
-import inspect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sympy
@@ -15,46 +14,6 @@ from graph_opt.ir.sizes import Symbolic, expression, is_dynamic, substitute, sym
 from graph_opt.ir.values import Shape
 from graph_opt.pytorch.batch import Batch
 from graph_opt.pytorch.symbols import Symbols
-
-
-def _by_position(model: torch.nn.Module, count: int, specs: object) -> Sequence[Any]:
-    """One entry for each input, and one more if the target has any."""
-    if isinstance(specs, tuple | list) and len(specs) in (count, count + 1):
-        return specs
-    if not isinstance(specs, Mapping):
-        raise Error(
-            f"dynamic_shapes must be a dict, or a tuple with an entry for each of the "
-            f"{count} inputs and perhaps one for the target"
-        )
-    names = []
-    for name, parameter in inspect.signature(model.forward).parameters.items():
-        if parameter.kind is parameter.VAR_POSITIONAL:
-            break
-        names.append(name)
-    names = names[:count]
-    if unknown := [key for key in specs if key not in (*names, "target")]:
-        raise Error(
-            f"dynamic_shapes names {unknown[0]!r}; expected "
-            + ", ".join(map(repr, [*names, "target"]))
-        )
-    listed = [*map(specs.get, names), *[None] * (count - len(names))]
-    has_target = "target" in specs and "target" not in names
-    return [*listed, specs["target"]] if has_target else listed
-
-
-def _per_tensor(name: str, value: object, spec: Any) -> Iterator[tuple[str, Any]]:
-    """Follows the nesting of `value`, naming its tensors as Batch does."""
-    for path, leaf in pytree.tree_leaves_with_path(value):
-        inner, full_name = spec, name + pytree.keystr(path)
-        try:
-            for key in path:
-                inner = inner if inner is None else key.get(inner)
-        except (LookupError, TypeError, AttributeError):
-            raise Error(f"dynamic_shapes has no entry for {full_name}") from None
-        if isinstance(leaf, torch.Tensor):
-            yield full_name, inner
-        elif inner is not None:
-            raise Error(f"{full_name} is not a tensor, so it cannot be dynamic")
 
 
 def _per_axis(name: str, rank: int, spec: object) -> Sequence[Any]:
@@ -87,7 +46,7 @@ def in_every_input(batch: Batch, axes: Sequence[int]) -> object:
 
 
 class DynamicShapes:
-    """The shapes of a batch's tensors, whole and in one micro-batch."""
+    """The shapes of a batch's tensors."""
 
     def __init__(self, model: torch.nn.Module, batch: Batch, specs: object) -> None:
         self.symbols = Symbols()
@@ -100,14 +59,9 @@ class DynamicShapes:
         self._shapes = {name: tuple(x.shape) for name, x in batch.tensors.items()}
         if specs is not None:
             self._read(model, specs)
-        self._parts = self._split()
 
     def _read(self, model: torch.nn.Module, specs: object) -> None:
-        inputs, target = self._batch.rebuild(list(self._batch.tensors.values()))
-        listed = _by_position(model, len(inputs), specs)
-        given = dict(_per_tensor("inputs", inputs, listed))
-        if len(listed) > len(inputs):
-            given.update(_per_tensor("target", target, listed[-1]))
+        given = self._batch.read_option("dynamic_shapes", specs, model, prefixes=False)
         for name, shape in self._shapes.items():
             if name in given:
                 dims = _per_axis(name, len(shape), given[name])
@@ -163,33 +117,39 @@ class DynamicShapes:
         value = self._roots.setdefault(root, (size - offset) // factor)
         self._conditions.append(sympy.Eq(size.expr, expression(derive(value))))
 
-    def _split(self) -> list[Shape]:
-        count, shapes = self._batch.micro_batches, list(self._shapes.values())
-        self._rows: dict[Any, Any] = {}
-        firsts = [shape[0] for shape in shapes if shape]
-        if count == 1:
-            return shapes
-        if not is_dynamic(*firsts):
-            return [(s[0] // count, *s[1:]) if s else () for s in shapes]
-        if not all(map(is_dynamic, firsts)):
-            raise Error("micro-batches need dimension 0 dynamic in all tensors or none")
-        whole = firsts[0]
+    def _rows(self) -> dict[str, int]:
+        """The size of the batch's dimension in each tensor that has one."""
+        dims = self._batch.dims.items()
+        return {name: self._shapes[name][dim] for name, dim in dims if dim is not None}
+
+    def tie_rows(self) -> None:
+        """Makes all the dynamic sizes of the batch one and the same."""
+        rows = list(filter(is_dynamic, self._rows().values()))
         self._shapes = {
-            name: tuple(whole if size in firsts else size for size in shape)
+            name: tuple(rows[0] if size in rows else size for size in shape)
             for name, shape in self._shapes.items()
         }
-        merged = dict.fromkeys(map(expression, firsts), expression(whole))
+        merged = {expression(size): expression(rows[0]) for size in rows}
         self._conditions = [test.xreplace(merged) for test in self._conditions]
-        rows = Symbolic(symbol(f"{whole} per micro-batch"))
-        self._examples[rows] = self._examples[whole] // count
-        self._least[rows] = -(-self._least[whole] // count)
-        self._rows[rows.expr] = expression(whole // count)
-        self._conditions.append(sympy.Eq(expression(whole % count), 0))
-        self._must_vary += [rows] if set(firsts) & set(self._must_vary) else []
-        return [(rows, *s[1:]) if s else () for s in self._shapes.values()]
+
+    def shorten(self, rows: int) -> bool:
+        """Describes a micro-batch from now on. Returns whether its size is static."""
+        sizes = self._rows()
+        if is_dynamic(whole := next(iter(sizes.values()))):
+            # The declared range is not a micro-batch's.
+            self._least[whole] = 0
+            self._conditions = [
+                test for test in self._conditions if not test.has(expression(whole))
+            ]
+            return False
+        for name in sizes:
+            shape = enumerate(self._shapes[name])
+            dim = self._batch.dims[name]
+            self._shapes[name] = tuple(rows if n == dim else size for n, size in shape)
+        return True
 
     def stand_ins(self) -> list[Shape]:
-        """The shapes to trace one micro-batch with."""
+        """The shapes to trace with."""
         return [
             tuple(
                 self.symbols.stand_in(
@@ -197,7 +157,7 @@ class DynamicShapes:
                 )
                 for n in shape
             )
-            for shape in self._parts
+            for shape in self._shapes.values()
         ]
 
     def _findings(self) -> dict[Any, Any]:
@@ -214,21 +174,28 @@ class DynamicShapes:
                 findings[expression(size)] = expression(settled)
         return findings
 
-    def traced_shapes(self) -> tuple[list[Shape], list[Shape]]:
-        """Those of the whole batch and of one micro-batch, once tracing is over."""
+    def traced_shapes(self) -> list[Shape]:
+        """The tensors' shapes, once tracing is over."""
         findings = self._findings()
-        wholes, parts = (
-            [tuple(substitute(size, findings) for size in shape) for shape in shapes]
-            for shapes in (self._shapes.values(), self._parts)
-        )
-        return wholes, parts
+        return [
+            tuple(substitute(size, findings) for size in shape)
+            for shape in self._shapes.values()
+        ]
+
+    def dims(self) -> list[int | None]:
+        """Where each tensor holds the batch. A static size is not a dynamic batch."""
+        pairs = list(zip(self.traced_shapes(), self._batch.dims.values(), strict=True))
+        rows = [shape[dim] for shape, dim in pairs if dim is not None]
+        return [
+            dim
+            if dim is not None and is_dynamic(shape[dim]) == is_dynamic(rows[0])
+            else None
+            for shape, dim in pairs
+        ]
 
     def conditions(self, of_mappings: Sequence[Any]) -> list[Any]:
-        """What a run must check of the sizes that the whole batch has."""
+        """What a run must check of the sizes."""
         findings = self._findings()
         tests = [*self._conditions, *self.symbols.conditions, *of_mappings]
-        tests = [test.xreplace(findings).xreplace(self._rows) for test in tests]
-        for rows, meaning in self._rows.items():
-            found = findings.get(rows, rows).xreplace(self._rows)
-            tests.append(sympy.Eq(meaning, found))
+        tests = [test.xreplace(findings) for test in tests]
         return [test for test in dict.fromkeys(tests) if test is not sympy.true]

@@ -94,7 +94,7 @@ def _load(
 
 
 def _random_labels(example: Example) -> torch.Tensor:
-    shape = output_shape(example.model, Batch(example.inputs, None, 1))
+    shape = output_shape(example.model, Batch(example.inputs, None))
     if len(shape) < 2:
         raise Error(
             "without a target, the model must return (batch, classes, ...) scores"

@@ -1,48 +1,26 @@
 """Builds the module of a training step from a model's trace."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import torch
 from torch.nn.functional import cross_entropy
 
-from graph_opt._native import Error
+from graph_opt._native import Error, Module
 from graph_opt.ir.builder import Builder
-from graph_opt.ir.lazy_cell import LazyCell
 from graph_opt.ir.printer import print_module
-from graph_opt.ir.random import KEY_TYPE, call_key
+from graph_opt.ir.random import call_key
 from graph_opt.ir.size_reader import read_sizes
-from graph_opt.ir.sizes import span
-from graph_opt.ir.values import Function, Op, Tensor, TensorType, Value
+from graph_opt.ir.values import Function, Tensor, TensorType
+from graph_opt.micro_batches import SHORTER, MicroBatches
 from graph_opt.pytorch.aten.registry import Emitter
 from graph_opt.pytorch.batch import Batch
 from graph_opt.pytorch.decomposer import tracing_lock
 from graph_opt.pytorch.dynamic_shapes import DynamicShapes
 from graph_opt.pytorch.tensors import UnsupportedError, tensor_type
-from graph_opt.pytorch.tracer import LossFunction, Trace, trace
+from graph_opt.pytorch.tracer import LossFunction, trace
 from graph_opt.pytorch.translator import Translator
-
-
-@dataclass
-class _Arguments:
-    parameters: list[Tensor]
-    buffers: list[Tensor]
-    batch: list[Tensor]
-
-    @property
-    def all(self) -> list[Tensor]:
-        return [*self.parameters, *self.buffers, *self.batch]
-
-
-@dataclass
-class _Body:
-    """The ops and results of one micro-batch."""
-
-    forward_ops: list[Op]
-    backward_ops: list[Op]
-    loss: Tensor
-    gradients: list[Tensor | None]
-    buffers: list[Tensor]
 
 
 def _argument(name: str, tensor: torch.Tensor) -> Tensor:
@@ -54,127 +32,108 @@ def _argument(name: str, tensor: torch.Tensor) -> Tensor:
         raise Error(f"cannot import {name}: {error}") from None
 
 
-def _translate(traced: Trace, emitter: Emitter, arguments: Sequence[Tensor]) -> _Body:
-    translator = Translator(emitter, traced.graph, arguments)
-    translator.translate(traced.forward_nodes)
-    boundary = len(emitter.ops)
-    translator.translate(traced.backward_nodes)
-    return _Body(emitter.ops[:boundary], emitter.ops[boundary:], *translator.results)
+@dataclass
+class StepImporter:
+    """Makes the module whose `main` gives the loss, the gradients and new buffers."""
 
+    model: torch.nn.Module
+    batch: Batch
+    loss_fn: LossFunction | None
+    dynamic_shapes: object
+    parts: MicroBatches
 
-def _or_zeros(
-    main: Builder, gradients: Sequence[Tensor | None], parameters: Sequence[Tensor]
-) -> list[Tensor]:
-    return [
-        gradient or main.constant(0, parameter.element, parameter.shape)
-        for gradient, parameter in zip(gradients, parameters, strict=True)
-    ]
+    def __post_init__(self) -> None:
+        is_script = isinstance(self.model, torch.jit.ScriptModule)
+        if is_script or not isinstance(self.model, torch.nn.Module):
+            kind = type(self.model).__name__
+            raise Error(f"the model must be an eager torch.nn.Module, not {kind}")
 
+    def _sizes(self) -> DynamicShapes:
+        sizes = DynamicShapes(self.model, self.batch, self.dynamic_shapes)
+        if self.parts.count > 1:
+            sizes.tie_rows()
+        return sizes
 
-def _whole_batch(traced: Trace, arguments: _Arguments, sizes: DynamicShapes) -> str:
-    main = Builder()
-    emitter = Emitter(call_key(main))
-    body = _translate(
-        traced, emitter, [*arguments.all, emitter.constant(1, traced.loss_element)]
-    )
-    gradients = _or_zeros(emitter, body.gradients, arguments.parameters)
-    results = [body.loss, *gradients, *body.buffers]
-    entry = Function(
-        "main", arguments.all, main.ops + emitter.ops, results, batch=arguments.batch
-    )
-    return print_module([read_sizes(entry, sizes.conditions(emitter.conditions))])
-
-
-def _micro_batches(
-    traced: Trace, arguments: _Arguments, sizes: DynamicShapes, count: int
-) -> str:
-    main = Builder()
-    whole_key, key = call_key(main), Tensor(KEY_TYPE, "key")
-    slope = Tensor(TensorType((), traced.loss_element), "dloss")
-    parts = [
-        Tensor(TensorType(shape, whole.element), whole.name)
-        for whole, shape in zip(arguments.batch, sizes.traced_shapes()[1], strict=True)
-    ]
-    inputs = [*arguments.parameters, *arguments.buffers, *parts]
-    emitter = Emitter(key)
-    body = _translate(traced, emitter, [*inputs, slope])
-    updates = {
-        old: new
-        for old, new in zip(arguments.buffers, body.buffers, strict=True)
-        if new != old
-    }
-    backward_ops = set(body.backward_ops)
-    for old, new in updates.items():
-        if new.producer in backward_ops:
-            raise Error(
-                f"the backward pass updates the buffer {old.name}, as checkpointing "
-                "does; micro-batches can pass on only the forward pass's updates"
-            )
-    cell = LazyCell(
-        [*inputs, key],
-        body.forward_ops,
-        [body.loss, *updates.values()],
-        slope,
-        body.backward_ops,
-        [gradient for gradient in body.gradients if gradient],
-    )
-
-    # What the next call passes for each of the cell's arguments.
-    passed: dict[Value, Tensor] = {x: x for x in arguments.all}
-    losses, gradients = [], []
-    for micro in range(count):
-        main.location = f"micro-batch {micro}"
-        for whole, part in zip(arguments.batch, parts, strict=True):
-            rows = whole.shape[0] // count if part.rank else 0
-            positions = span(micro * rows, rows)
-            passed[part] = main.slice(whole, 0, positions) if part.rank else whole
-        passed[key] = main.add(whole_key, micro)
-        (loss, *buffers), closure = cell.call(main, passed, micro)
-        passed.update(zip(updates, buffers, strict=True))
-        losses.append(main.widen(loss))
-        gradients.append(
-            cell.apply(main, closure, main.constant(1 / count, slope.element), micro)
+    def _function(self, sizes: DynamicShapes) -> Function:
+        model = self.model
+        groups = model.named_parameters(), model.named_buffers()
+        parameters, buffers, batch = (
+            [_argument(*named) for named in group]
+            for group in (*groups, self.batch.tensors.items())
         )
+        traced = trace(model, self.batch, self.loss_fn or cross_entropy, sizes)
+        for argument, shape in zip(batch, sizes.traced_shapes(), strict=True):
+            argument.type = TensorType(shape, argument.element)
 
-    main.location = "mean over micro-batches"
-    loss = main.cast(main.div(main.add_n(losses), count), body.loss.element)
-    sums = (main.add_n(addends) for addends in zip(*gradients, strict=True))
-    totals = [gradient and next(sums) for gradient in body.gradients]
-    results = [loss, *_or_zeros(main, totals, arguments.parameters)]
-    results += (passed[buffer] for buffer in arguments.buffers)
-    entry = Function("main", arguments.all, main.ops, results, batch=arguments.batch)
-    entry = read_sizes(entry, sizes.conditions(emitter.conditions))
-    return print_module([cell.backward, cell.forward, entry], cell.aliases)
-
-
-def _step_text(
-    model: torch.nn.Module, batch: Batch, loss_fn: LossFunction, dynamic_shapes: object
-) -> str:
-    groups = model.named_parameters(), model.named_buffers(), batch.tensors.items()
-    arguments = _Arguments(
-        *([_argument(*named) for named in group] for group in groups)
-    )
-    sizes = DynamicShapes(model, batch, dynamic_shapes)
-    traced = trace(model, batch, loss_fn, sizes)
-    for argument, shape in zip(arguments.batch, sizes.traced_shapes()[0], strict=True):
-        argument.type = TensorType(shape, argument.element)
-    if batch.micro_batches == 1:
-        return _whole_batch(traced, arguments, sizes)
-    return _micro_batches(traced, arguments, sizes, batch.micro_batches)
-
-
-def step_text(
-    model: torch.nn.Module,
-    batch: Batch,
-    loss_fn: LossFunction | None,
-    dynamic_shapes: object = None,
-) -> str:
-    """The module whose `main` gives the loss, the gradients and the new buffers."""
-    if isinstance(model, torch.jit.ScriptModule) or not isinstance(
-        model, torch.nn.Module
-    ):
-        raise Error(
-            f"the model must be an eager torch.nn.Module, not {type(model).__name__}"
+        arguments, start = [*parameters, *buffers, *batch], Builder()
+        emitter = Emitter(call_key(start))
+        slope = emitter.constant(1, traced.loss_element)
+        translator = Translator(emitter, traced.graph, [*arguments, slope])
+        translator.translate(traced.graph.graph.nodes)
+        loss, gradients, updates = translator.results
+        trained = [number for number, found in enumerate(gradients) if found]
+        main = Function(
+            "main",
+            arguments,
+            start.ops + emitter.ops,
+            [loss, *(gradients[number] for number in trained), *updates],
+            batch=[x for x, dim in zip(batch, sizes.dims(), strict=True) if dim == 0],
+            parameters=len(parameters),
+            gradient_of=dict(enumerate(trained, 1)),
+            updates={
+                1 + len(trained) + number: len(parameters) + number
+                for number in range(len(buffers))
+            },
         )
-    with tracing_lock:
-        return _step_text(model, batch, loss_fn or cross_entropy, dynamic_shapes)
+        return read_sizes(main, sizes.conditions(emitter.conditions))
+
+    def _split(
+        self, functions: Sequence[Function], sizes: DynamicShapes, from_part: bool
+    ) -> Module:
+        module = Module.parse(print_module(functions))
+        self.parts.split(
+            module, sizes.dims(), from_part=from_part, rows=self.batch.rows
+        )
+        return module
+
+    def _from_parts(self) -> Module:
+        """Traces each size of micro-batch, in place of the whole batch."""
+        rows, sizes = self.batch.rows, self._sizes()
+        least, longer = divmod(rows, min(self.parts.count, max(rows, 1)))
+        is_static = sizes.shorten(least + bool(longer))
+        functions = [self._function(sizes)]
+        if longer and is_static:
+            shorter = self._sizes()
+            shorter.shorten(least)
+            function = self._function(shorter)
+            functions.append(replace(function, name=SHORTER, private=True))
+        return self._split(functions, sizes, from_part=True)
+
+    def _in_micro_batches(self) -> Module:
+        if all(dim is None for dim in self.batch.dims.values()):
+            raise Error("micro-batches need an input or a target that holds a batch")
+        if self.parts.loss == "mean" and self.batch.rows:
+            return self._from_parts()
+        sizes = self._sizes()
+        try:
+            main = self._function(sizes)
+        except Error:
+            # An exported model may take only one micro-batch's size.
+            if isinstance(self.model, torch.fx.GraphModule) and self.batch.rows:
+                with suppress(Error):
+                    return self._from_parts()
+            raise
+        return self._split([main], sizes, from_part=False)
+
+    def module(self) -> Module:
+        if self.parts.count == 1:
+            return Module.parse(self.text())
+        with tracing_lock:
+            return self._in_micro_batches()
+
+    def text(self) -> str:
+        """With locations. Unless a pass has run, values have readable names too."""
+        if self.parts.count > 1:
+            return self.module().to_text(locations=True)
+        with tracing_lock:
+            return print_module([self._function(self._sizes())])

@@ -19,7 +19,7 @@ from torch._subclasses.functional_tensor import (
     FunctionalTensorMode,
     dispatch_functionalize,
 )
-from torch.fx import GraphModule, Node
+from torch.fx import GraphModule
 from torch.fx._lazy_graph_module import _use_lazy_graph_module
 from torch.fx.experimental.proxy_tensor import get_proxy_mode, make_fx
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -43,7 +43,7 @@ LossFunction = Callable[[Any, Any], torch.Tensor]
 
 @dataclass
 class Trace:
-    """One micro-batch, forward and backward.
+    """A step, forward and backward.
 
     The graph takes the parameters, the buffers, the batch's tensors and the
     gradient of the loss. It returns the loss, a list of gradients, with None for
@@ -51,8 +51,6 @@ class Trace:
     """
 
     graph: GraphModule
-    forward_nodes: list[Node]
-    backward_nodes: list[Node]
 
     @property
     def loss_element(self) -> str:
@@ -119,7 +117,7 @@ def _explain(error: Exception) -> str:
     if isinstance(error, DynamicOutputShapeException):
         return f"the shape of {error.func} depends on the values of a tensor"
     if str(error).startswith("Guard failed"):
-        return f"it was exported for other shapes than one micro-batch has ({error})"
+        return f"it was exported for other shapes than the batch has ({error})"
     return f"{type(error).__name__}: {error}"
 
 
@@ -131,7 +129,6 @@ class _Tracer:
         self.parameters = list(model.parameters())
         self.buffers = dict(model.named_buffers())
         self.state = [*self.parameters, *self.buffers.values()]
-        self.forward_nodes: set[Node] = set()
 
     def _loss(
         self, tracker: LocationTracker, tensors: Sequence[torch.Tensor]
@@ -200,7 +197,6 @@ class _Tracer:
                 self._check_parameters(parameters)
                 buffers, result = self._new_buffers(), loss.detach()
                 tracker.flush()
-                self.forward_nodes = set(mode.tracer.graph.nodes)
                 if trained and loss.requires_grad:
                     held = dict(self.model.named_buffers())
                     tracker.watch_backward(loss)
@@ -265,12 +261,7 @@ def trace(
     remove_unused_nodes(graph)
     tracer.check_constants(graph)
     graph.graph.find_nodes(op="placeholder")[-1].meta[GRADIENT] = True
-    nodes = list(graph.graph.nodes)
-    return Trace(
-        graph,
-        [node for node in nodes if node in tracer.forward_nodes],
-        [node for node in nodes if node not in tracer.forward_nodes],
-    )
+    return Trace(graph)
 
 
 def output_shape(model: torch.nn.Module, batch: Batch) -> Shape:

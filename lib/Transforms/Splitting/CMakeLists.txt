@@ -1,0 +1,12 @@
+graph_sources(
+  BatchAxes.cpp
+  BatchFlow.cpp
+  CompositeRules.cpp
+  Counts.cpp
+  LazyCell.cpp
+  MeanOfParts.cpp
+  PartBuilder.cpp
+  PartCalls.cpp
+  SplitMicroBatches.cpp
+  Step.cpp
+  WholeBatch.cpp)

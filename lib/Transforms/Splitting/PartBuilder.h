@@ -1,0 +1,24 @@
+// Builds one micro-batch's share of a step that was written for the whole
+// batch.
+
+#ifndef GRAPH_LIB_TRANSFORMS_SPLITTING_PARTBUILDER_H
+#define GRAPH_LIB_TRANSFORMS_SPLITTING_PARTBUILDER_H
+
+#include "BatchFlow.h"
+
+namespace mlir::graph {
+
+/// The random ops whose numbers the micro-batches lay out in another order than
+/// the step would, and those that something reads whole. None may be both.
+struct RandomUses {
+  SetVector<Operation *> reordered;
+  DenseSet<Operation *> whole;
+};
+
+/// The function that gives `outputs` for `rows` rows, which may be dynamic.
+Part buildPart(BatchFlow &flow, ArrayRef<PartOutput> outputs, int64_t rows,
+               RandomUses &random);
+
+} // namespace mlir::graph
+
+#endif // GRAPH_LIB_TRANSFORMS_SPLITTING_PARTBUILDER_H
