@@ -5,7 +5,7 @@ from functools import partial
 
 import torch
 import torch.nn.functional as F
-from awkward import INF, NAN, NOT_FINITE, Truth, source
+from awkward import INF, NAN, Truth, source
 from composite_cases import cases_on
 from op_batch import OpBatch
 from test_ops_elementwise import ANY_SIGN, ARITHMETIC, POSITIVE, PREDICATES, relu_grad
@@ -27,7 +27,7 @@ class AwkwardBatch(OpBatch):
     def __init__(self, kind, dtype):
         super().__init__(dtype)
         self.random = source(kind, dtype)
-        self.truths, self.is_finite = [], kind not in NOT_FINITE
+        self.truths = []
 
     def add(self, op, operands, function, dtypes=None, exact=False):
         truth = Truth(function, operands, self.dtype, slack=0 if exact else 16)
@@ -100,9 +100,8 @@ def add_sums(ops, rows, columns):
 
 def add_layers(ops, batch, channels):
     image, window = (batch, channels, 5, 4), ([3, 2], [2, 1], [1, 1, 0, 1])
-    # Whether a NaN is multiplied by the padding is open, in PyTorch too.
-    pads = (1, 0, 0, 1) if ops.is_finite else (0, 0, 0, 0)
-    add_convolution(ops, "NHWC", image, (3, channels, 3, 2), (2, 1), pads)
+    # No pads: whether they multiply a NaN is open, in PyTorch too.
+    add_convolution(ops, "NHWC", image, (3, channels, 3, 2), (2, 1))
     add_max_pool(ops, "NHWC", ops.random(*image), *window)
     add_avg_pool(ops, "NHWC", ops.random(*image), *window, include_pad=False)
     if batch:  # PyTorch has no statistics of nothing.

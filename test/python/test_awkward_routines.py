@@ -247,7 +247,11 @@ def test_half_precision_pairs_take_no_neighbour(channels, groups, stride, call):
                 f"dnnl_convolution_{suffix}",
                 [factor.movedim(1, 3) for factor in factors],
                 [draw(*expected.shape)],
-                beta=beta, format="NHWC", groups=groups, pads=NO_PADS,
-                strides=(stride, stride), dilations=ONES,
+                beta=beta,
+                format="NHWC",
+                groups=groups,
+                pads=NO_PADS,
+                strides=(stride, stride),
+                dilations=ONES,
             )
             assert torch.equal(actual.isnan(), expected.isnan()), suffix

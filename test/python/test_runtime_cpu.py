@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from checkout import succeed
 from hand_made import LIBRARIES, make_call
 
-# Half types are rounded once or twice, after sums in f32.
+# Half types are rounded once, after sums in f32.
 TOLERANCES = {torch.float32: 1e-5, torch.float16: 1e-3, torch.bfloat16: 8e-3}
 
 # x, w (both channels first), strides, pads, dilations, groups
@@ -31,13 +31,12 @@ CONVOLUTIONS = {
 }
 
 
-# Large enough for our own routines, in ragged sizes. Winograd's shares out the
-# tiles of the first two, and the filters of the next two.
+# Large enough for our own routines, in ragged sizes.
 SAME, ONES, NO_PADS = (1, 1, 1, 1), (1, 1), (0, 0, 0, 0)
 LARGE_CONVOLUTIONS = {
-    "many-tiles": ((3, 24, 37, 41), (70, 24, 3, 3), ONES, SAME, ONES, 1),
+    "many-pixels": ((3, 24, 37, 41), (70, 24, 3, 3), ONES, SAME, ONES, 1),
     "uneven-pads": ((2, 83, 21, 18), (17, 83, 3, 3), ONES, (0, 3, 2, 0), ONES, 1),
-    "few-tiles": ((9, 72, 7, 7), (150, 72, 3, 3), ONES, SAME, ONES, 1),
+    "few-pixels": ((9, 72, 7, 7), (150, 72, 3, 3), ONES, SAME, ONES, 1),
     "one-image": ((1, 40, 20, 20), (33, 40, 3, 3), ONES, SAME, ONES, 1),
     "1x1": ((3, 100, 19, 23), (50, 100, 1, 1), ONES, NO_PADS, ONES, 1),
     "1x1-blocks": ((3, 420, 17, 18), (390, 420, 1, 1), ONES, NO_PADS, ONES, 1),

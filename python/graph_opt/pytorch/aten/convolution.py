@@ -26,8 +26,7 @@ class _Convolution:
     padding: Sequence[int]
     dilation: Sequence[int]
     groups: int
-    # Whether half precision gives f32, so that it can be rounded after the bias.
-    is_widened: bool = False
+    bias: Tensor | None = None
 
     def _pair(self, numbers: Sequence[int], neutral: int) -> list[int]:
         return [numbers[0] if self.rank == 4 else neutral, numbers[-1]]
@@ -35,7 +34,7 @@ class _Convolution:
     def _op(self, name: str, lhs: Tensor, rhs: Tensor, shape: Shape) -> Tensor:
         b = self.b
         operands = [b.reshape(x, _planar(x.shape)) for x in (lhs, rhs)]
-        if self.is_widened:
+        if self.bias:  # Half precision is rounded once, after the bias.
             operands = list(map(b.widen, operands))
         if name != "conv2d":
             operands.append(b.sizes(_planar(shape)))
@@ -47,7 +46,11 @@ class _Convolution:
             "dilations": dilations != [1, 1] and dilations,
             "groups": self.groups != 1 and self.groups,
         }
-        return b.reshape(b.op(name, operands, _planar(shape), **clauses), shape)
+        y = b.op(name, operands, _planar(shape), **clauses)
+        if self.bias:
+            bias = b.reshape(self.bias, (*self.bias.shape, 1, 1))
+            y = b.cast(b.add(y, bias), lhs.element)
+        return b.reshape(y, shape)
 
     def _result_shape(self, x: Shape, w: Shape) -> Shape:
         sizes = [
@@ -104,11 +107,8 @@ def convolution(
         raise UnsupportedError(
             f"the input is {x.element} but the weight is {w.element}"
         )
-    conv = _Convolution(b, x.rank, stride, padding, dilation, groups, bias is not None)
-    y = (conv.input_gradient if transposed else conv.forward)(x, w, b.result.shape)
-    if bias is None:
-        return y
-    return b.add(y, b.reshape(bias, bias.shape + (1,) * (x.rank - 2)))
+    conv = _Convolution(b, x.rank, stride, padding, dilation, groups, bias)
+    return (conv.input_gradient if transposed else conv.forward)(x, w, b.result.shape)
 
 
 @maps(aten.convolution_backward)
