@@ -1,6 +1,7 @@
 """Micro-batches give the whole batch's loss and gradients, or say why they cannot."""
 
 import copy
+import warnings
 
 import pytest
 import torch
@@ -147,7 +148,10 @@ def test_several_ranks(name, rows, dynamic):
     model, loss_fn, (x, labels) = classifier(), loss_named(name), padded(rows)
     shapes = ({0: Dim("n")},) if dynamic else None
     module = graph_opt.from_torch(model, (x,), labels, loss_fn, 4, shapes)
-    actual = graph_opt.compile(module, ranks=2)(*model.parameters(), x, labels)
+    repeats = pytest.warns(RuntimeWarning, match="repeat the work")
+    with repeats if rows % 8 else warnings.catch_warnings(action="error"):
+        run = graph_opt.compile(module, ranks=2)
+    actual = run(*model.parameters(), x, labels)
     assert_close(actual, eager_step(model, (x,), labels, loss_fn), **EXACT)
 
 

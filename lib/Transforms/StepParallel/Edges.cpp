@@ -156,6 +156,14 @@ int64_t Edges::splitMarkedBatch(Propagation &propagation) {
     MeshAxes axes = fitToPieces(*edge.slot, batchAxes);
     propagation.offer(*edge.slot, 0, axes);
     parts = std::min(parts, countParts(axes));
+    // A micro-batch of an uneven or dynamic size is not split with its batch.
+    for (unsigned index : edge.slot->nodes)
+      if (const Node &node = graph.nodes[index];
+          isa<StridedSliceOp>(node.op) &&
+          llvm::any_of(node.op->getUsers(), [](Operation *user) {
+            return user->hasAttr(marks::micro);
+          }))
+        parts = std::min(parts, countParts(node.split.getSplitAxes()));
   }
   return parts;
 }
@@ -204,7 +212,7 @@ void Edges::splitBatch(Propagation &propagation) {
           << " for " << ranks << " devices, so " << ranks - parts
           << " of them repeat the work of others; the batch, or each "
              "micro-batch, must be a multiple of "
-          << ranks << " to use all";
+          << ranks << " to use all, and micro-batches of one static size";
 }
 
 void Edges::settle(bool fullBatch) {
