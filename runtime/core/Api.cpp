@@ -17,7 +17,8 @@ GraphProgram *graphProgramCreateRank(const GraphImage *image,
       fail("the image is null");
     if (image->abiVersion != GRAPH_ABI_VERSION)
       fail("the program was compiled for version ", image->abiVersion,
-           " of the runtime, but this is version ", GRAPH_ABI_VERSION);
+           " of the runtime, but this is version ", GRAPH_ABI_VERSION,
+           "; rebuild it with graph-run FILE.mlir --emit-library=FILE.so");
     return new GraphProgram(*image, communicator);
   });
 }

@@ -9,6 +9,8 @@ import pytest
 from checkout import GRAPH_OPT, GRAPH_RUN, ROOT, attempt, succeed
 from safetensors.numpy import load, load_file
 
+import graph_opt
+
 RELEASES = sorted(filter(Path.is_dir, (ROOT / "test" / "Compatibility").iterdir()))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
@@ -43,6 +45,18 @@ def test_a_stored_step_gives_its_stored_results(release, name, passes):
     assert actual.keys() == expected.keys()
     for key, values in expected.items():
         np.testing.assert_allclose(actual[key], values, rtol=1e-5, atol=1e-6)
+
+
+def test_a_stored_step_keeps_the_mean_that_it_spells():
+    text = (RELEASES[0] / "micro_batches.mlir").read_text()
+    run = graph_opt.compile(graph_opt.Module.parse(text))
+    weight, x = np.float32([[1], [0]]), np.float32([[1], [2], [3], [4]])
+    loss, gradient = run(weight, x, np.array([0, 0, 1, -100]))
+    # The parts have two labels and one, and weigh the same.
+    losses = np.logaddexp(0, [-1, -2, 3])
+    np.testing.assert_allclose(loss, losses @ [0.25, 0.25, 0.5], rtol=1e-6)
+    slopes = np.array([-1, -2, 3]) / (1 + np.exp([1, 2, -3]))
+    np.testing.assert_allclose(gradient[0], slopes @ [0.25, 0.25, 0.5], rtol=1e-6)
 
 
 def test_every_op_is_stored():

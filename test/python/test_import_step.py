@@ -440,3 +440,16 @@ def test_a_subscript_out_of_range_reads_no_other_row(x):
 def test_dilated_pooling(x, labels):
     pooled = linear_then(lambda x: F.max_pool2d(x[None], 3, 1, 1, 2)[0].repeat(2, 2))
     assert_matches_eager(pooled, (x,), x[0, 0], lambda y, t: (y * t).sin().sum())
+
+
+@pytest.mark.parametrize("micro_batches", [1, 3])
+def test_an_assertion_is_kept(x, labels, micro_batches):
+    def checked(y):
+        torch._assert_async(y.isfinite().all(), "no {NaN}")
+        return y
+
+    model = linear_then(checked)
+    module = assert_matches_eager(model, (x,), labels, micro_batches=micro_batches)
+    x[7, 0] = torch.nan
+    with pytest.raises(graph_opt.Error, match="assertion failed: no {NaN}"):
+        run_step(module, model, (x,), labels, "cpu", optimize=True)

@@ -32,6 +32,12 @@ def _argument(name: str, tensor: torch.Tensor) -> Tensor:
         raise Error(f"cannot import {name}: {error}") from None
 
 
+def _assert(b: Builder, loss: Tensor, holds: Tensor, message: str) -> Tensor:
+    """The loss, or an error. The check gives 0, and lives as an addend of the loss."""
+    fails = b.pointwise("logical_not", b.cast(b.reshape(holds, ()), "i1"))
+    return b.add(loss, b.check_index(fails, 1, f"assertion failed: {message}: flag"))
+
+
 @dataclass
 class StepImporter:
     """Makes the module whose `main` gives the loss, the gradients and new buffers."""
@@ -70,7 +76,10 @@ class StepImporter:
         slope = emitter.constant(1, traced.loss_element)
         translator = Translator(emitter, traced.graph, [*arguments, slope])
         translator.translate(traced.graph.graph.nodes)
-        loss, gradients, updates = translator.results
+        loss, gradients, updates, conditions = translator.results
+        for holds, (place, message) in zip(conditions, traced.assertions, strict=True):
+            emitter.location = place
+            loss = _assert(emitter, loss, holds, message)
         trained = [number for number, found in enumerate(gradients) if found]
         main = Function(
             "main",

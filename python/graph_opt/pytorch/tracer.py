@@ -47,10 +47,12 @@ class Trace:
 
     The graph takes the parameters, the buffers, the batch's tensors and the
     gradient of the loss. It returns the loss, a list of gradients, with None for
-    those that are zero, and a list of the new buffers.
+    those that are zero, a list of the new buffers, and the condition of each
+    of `assertions`, which are their places and messages.
     """
 
     graph: GraphModule
+    assertions: list[tuple[str, str]]
 
     @property
     def loss_element(self) -> str:
@@ -119,6 +121,16 @@ def _explain(error: Exception) -> str:
     if str(error).startswith("Guard failed"):
         return f"it was exported for other shapes than the batch has ({error})"
     return f"{type(error).__name__}: {error}"
+
+
+def _return_assertions(graph: GraphModule) -> list[tuple[str, str]]:
+    """Keeps the conditions of `torch._assert_async`, which has no result to use."""
+    asserts = torch.ops.aten._assert_async.default, torch.ops.aten._assert_async.msg
+    nodes = [node for node in graph.graph.nodes if node.target in asserts]
+    output = graph.graph.output_node()
+    results: Any = output.args[0]
+    output.args = ((*results, [node.args[0] for node in nodes]),)
+    return [(node.meta[LOCATION], "".join(map(str, node.args[1:]))) for node in nodes]
 
 
 class _Tracer:
@@ -258,10 +270,11 @@ def trace(
             lambda *tensors: step(*tensors), {torch.ops.aten.detach.default: _detach}
         )(*fakes)
     restore_one_hot(graph.graph)
+    assertions = _return_assertions(graph)
     remove_unused_nodes(graph)
     tracer.check_constants(graph)
     graph.graph.find_nodes(op="placeholder")[-1].meta[GRADIENT] = True
-    return Trace(graph)
+    return Trace(graph, assertions)
 
 
 def output_shape(model: torch.nn.Module, batch: Batch) -> Shape:

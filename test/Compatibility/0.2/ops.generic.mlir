@@ -1,0 +1,13 @@
+"builtin.module"() ({
+  "graph.func"() <{function_type = (tensor<2x3xf32>, tensor<2x4xi32>, tensor<i64>, tensor<2x3xf32>) -> (tensor<2x3xf32>, tensor<2x3xf32>), res_attrs = [{graph.gradient_of = 0 : i64}, {graph.updates = 3 : i64}], sym_name = "indexing"}> ({
+  ^bb0(%arg0: tensor<2x3xf32>, %arg1: tensor<2x4xi32>, %arg2: tensor<i64>, %arg3: tensor<2x3xf32>):
+    %0 = "graph.next_seed"() {graph.torch_generator} : () -> tensor<i64>
+    %1 = "graph.check_index"(%arg1, %arg2) <{except = -100 : i64, from_end, subject = "column"}> : (tensor<2x4xi32>, tensor<i64>) -> tensor<2x4xi32>
+    %2 = "graph.gather_elements"(%arg0, %1) <{axis = 1 : i64}> : (tensor<2x3xf32>, tensor<2x4xi32>) -> tensor<2x4xf32>
+    %3 = "graph.scatter_elements"(%arg0, %1, %2) <{add, axis = -1 : i64}> : (tensor<2x3xf32>, tensor<2x4xi32>, tensor<2x4xf32>) -> tensor<2x3xf32>
+    %4 = "graph.cumsum"(%arg0) <{axis = 0 : i64}> : (tensor<2x3xf32>) -> tensor<2x3xf32>
+    %5 = "graph.depend"(%4, %3) {graph.recompute} : (tensor<2x3xf32>, tensor<2x3xf32>) -> tensor<2x3xf32>
+    "graph.return"(%3, %5) : (tensor<2x3xf32>, tensor<2x3xf32>) -> ()
+  }) {graph.parameters = 1 : i64} : () -> ()
+}) : () -> ()
+
