@@ -451,5 +451,5 @@ def test_an_assertion_is_kept(x, labels, micro_batches):
     model = linear_then(checked)
     module = assert_matches_eager(model, (x,), labels, micro_batches=micro_batches)
     x[7, 0] = torch.nan
-    with pytest.raises(graph_opt.Error, match="assertion failed: no {NaN}"):
+    with pytest.raises(graph_opt.Error, match=r"assertion failed: no \{NaN\}"):
         run_step(module, model, (x,), labels, "cpu", optimize=True)
