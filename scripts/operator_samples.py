@@ -63,7 +63,8 @@ def choose_samples(name: str, dtype: str, count: int, seed: int) -> list[int]:
 
 def _copy(tensor: torch.Tensor, widen: bool) -> torch.Tensor:
     """With the same strides, and the same storage around it."""
-    twin = copy.deepcopy(tensor.detach())
+    twin = tensor.detach()
+    twin = copy.deepcopy(twin) if twin.layout == torch.strided else twin.clone()
     if widen and twin.is_floating_point():
         twin = twin.double()
     return twin.requires_grad_(tensor.requires_grad)
