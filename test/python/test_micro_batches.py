@@ -91,6 +91,11 @@ LOSSES = {
     "sum_and_penalty": lambda y, w, t: each_loss(y, t).sum() + w.square().sum(),
     "learned_scale": lambda y, w, t: F.cross_entropy(y, t) * w[0, 0].exp() - w[0, 0],
     "root": lambda y, w, t: masked_mean(y, t).sqrt(),
+    "root_of_two": lambda y, w, t: (y.square().mean() + F.cross_entropy(y, t)).sqrt(),
+    "root_in_two_steps": lambda y, w, t: y.square().mean(0).mean().sqrt(),
+    "shifted_out": lambda y, w, t: (
+        F.pad(torch.cat([y, y.sin()]), (0, 0, len(y), -len(y))).cos().sum()
+    ),
     "two_roots": lambda y, w, t: y.square().mean().sqrt() + F.cross_entropy(y, t).log(),
     "subscripts": lambda y, w, t: -y[torch.arange(y.shape[0]), t.clamp(min=0)].mean(),
     "by_position": lambda y, w, t: (y[:, 0] * torch.arange(y.shape[0])).sum(),
@@ -171,7 +176,7 @@ COUPLED = {
         "matmul",
     ),
     "dice": (dice, "div"),
-    "balance": (balance, "reduce_sum"),
+    "balance": (balance, "div"),
     "centered": (lambda y, _: (y - y.mean()).square().mean(), "sub"),
     "worst": (lambda y, t: each_loss(y, t).max(), "reduce_max"),
     "neighbours": (lambda y, _: (y[1:] - y[:-1]).square().sum(), "strided_slice"),
@@ -364,6 +369,39 @@ def test_dropout_draws_the_whole_batchs_masks():
         run.seed(3)
         results.append(run(*model.parameters(), x, labels))
     assert_close(*results, **EXACT)
+
+
+@pytest.mark.parametrize("recomputed", [False, True])
+@pytest.mark.parametrize("trained", ["weight", "bias"])
+def test_dropout_with_the_batch_second_has_one_mask(recomputed, trained):
+    def forward(net, x):
+        def block(x):
+            return F.dropout(net.layer(x))
+
+        return checkpoint(block, x, use_reentrant=False) if recomputed else block(x)
+
+    model, x = Net(forward, layer=nn.Linear(3, 8)), torch.randn(4, 6, 3).double()
+    for name, parameter in model.layer.named_parameters():
+        parameter.requires_grad_(name == trained).data *= name == trained
+    module = graph_opt.from_torch(
+        model, (x,), None, lambda y, _: y.mean(), 3, batch_dims=1
+    )
+    loss, *gradients = graph_opt.compile(module)(*model.parameters(), x)
+    # The loss is linear in the one parameter that is not zero.
+    (gradient,) = (each for each in gradients if each is not None)
+    assert_close(loss, (gradient * getattr(model.layer, trained)).sum(), **EXACT)
+
+
+@pytest.mark.parametrize("shapes", [None, ({0: Dim("n")},)])
+@pytest.mark.parametrize("micro_loss", [None, "mean"])
+def test_a_batch_without_rows(shapes, micro_loss):
+    model, (x, labels) = nn.Linear(3, 5).double(), padded(4 if shapes else 0)
+    module = graph_opt.from_torch(
+        model, (x,), labels, None, 2, shapes, micro_loss=micro_loss
+    )
+    x, labels = padded(0)
+    expected = eager_step(model, (x,), labels)
+    assert_close(run_step(module, model, (x,), labels), expected, equal_nan=True)
 
 
 @pytest.mark.parametrize("dtype, count", [(torch.bfloat16, 300), (torch.float16, 40)])

@@ -13,9 +13,11 @@ def assert_gives(module, call):
         np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=1e-6)
 
 
-@pytest.mark.parametrize("name", ["ignoring_step", "summing_step", "masking_step"])
+@pytest.mark.parametrize(
+    "name", ["ignoring", "summing", "masking", "criticizing", "adding"]
+)
 def test_the_loss_is_the_whole_batchs(mindspore_folder, name):
-    step = Export(mindspore_folder, name)
+    step = Export(mindspore_folder, f"{name}_step")
     assert_gives(step.load(micro_batches=3), step.calls[1])
 
 

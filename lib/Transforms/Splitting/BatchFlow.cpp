@@ -2,6 +2,7 @@
 
 #include "BatchFlow.h"
 
+#include "FreeRows.h"
 #include "graph/Dialect/Axes.h"
 #include "graph/Dialect/Gradients.h"
 #include "graph/Dialect/ImportMarks.h"
@@ -25,11 +26,17 @@ LogicalResult graph::refuseToSplit(Operation *op, const Twine &reason) {
   return error << "' " << reason.str()
                << ", so micro-batches cannot give the whole batch's loss. "
                   "micro_loss=\"mean\" (the pass's loss=mean) asks for the "
-                  "mean of the parts' losses";
+                  "mean of the parts' losses; batch_dims (dims) says where the "
+                  "batch is";
 }
 
 static bool hasFloats(Value value) {
   return isa<FloatType>(getElementTypeOrSelf(value));
+}
+
+static bool isScalar(Value value) {
+  RankedTensorType type = getTensorType(value);
+  return type.hasStaticShape() && type.getNumElements() == 1;
 }
 
 const OpAxes *BatchFlow::getAxes(Operation *op) const {
@@ -98,10 +105,13 @@ Role BatchFlow::inherit(Operation *op) {
     Value total = isTotal && from.isSmooth ? input : from.total;
     if (!role.joinsTotals)
       role.joinsTotals = from.joinsTotals;
-    if (!role.joinsTotals && total && role.total && total != role.total)
+    if (!total || total == role.total)
+      continue;
+    // Totals that are added make one sum over the batch.
+    bool isAdded = op->hasTrait<Sum>() || isa<SubOp>(op);
+    if (role.total && !isAdded && !role.joinsTotals)
       role.joinsTotals = op;
-    if (total)
-      role.total = total;
+    role.total = role.total && isAdded ? op->getResult(0) : total;
   }
   return role;
 }
@@ -128,8 +138,11 @@ std::optional<OpAxes> BatchFlow::followRows(Operation *op, OpOperand &rows) {
 /// A gradient's addends meet in the micro-batch, so that it has one total.
 bool BatchFlow::passesSum(Operation *op) {
   auto isSum = [&](Value value) { return getRole(value).kind == Role::Sum; };
-  if (lossOps.contains(op) || op->getNumResults() != 1 ||
-      llvm::none_of(op->getOperands(), isSum))
+  auto isTensorSum = [&](Value value) {
+    return isSum(value) && !isScalar(value);
+  };
+  if (op->getNumResults() != 1 || llvm::none_of(op->getOperands(), isSum) ||
+      (lossOps.contains(op) && llvm::none_of(op->getOperands(), isTensorSum)))
     return false;
   if (auto cast = dyn_cast<CastOp>(op);
       cast && cast.getType().getElementTypeBitWidth() <
@@ -142,8 +155,10 @@ bool BatchFlow::passesSum(Operation *op) {
              if (llvm::is_contained(linear, operand.getOperandNumber()))
                return isSum(value) && value.hasOneUse();
              Role role = getRole(value);
-             return isUnread(operand) || (role.kind == Role::Same &&
-                                          role.round == 0 && isSizeList(value));
+             return isUnread(operand) ||
+                    (role.kind == Role::Same && role.round == 0 &&
+                     (isSizeList(value) ||
+                      (isScalar(value) && matchPattern(value, m_Constant()))));
            });
          });
 }
@@ -274,6 +289,15 @@ LogicalResult BatchFlow::visit(Operation *op) {
       own = followRows(op, op->getOpOperand(number));
   }
 
+  // A constant may have other readers, so it is bound only where it is summed.
+  if (auto sum =
+          step.wholeRows && !rows ? findRepeatedSum(*this, op) : std::nullopt;
+      sum && bound.contains(op->getOperand(sum->first)) &&
+      bound.at(op->getOperand(sum->first)) == sum->second) {
+    own = axes.follow(op, sum->first, sum->second);
+    role.needsModel = true;
+  }
+
   bool isAnswer = answerOps.contains(op);
   bool isSum =
       own && own->isSummed &&
@@ -305,6 +329,12 @@ LogicalResult BatchFlow::visit(Operation *op) {
       return refuseToSplit(op, "reads a micro-batch's statistics in a region");
     role.isGiven = role.kind == Role::Same &&
                    (!isMemoryEffectFree(op) || op->getNumRegions());
+    if (op->getNumResults() == 1 && isBound(op->getResult(0)) &&
+        !op->hasTrait<OpTrait::ConstantLike>()) {
+      role.kind = Role::Rows;
+      role.axis = bound.at(op->getResult(0));
+      role.needsModel = true;
+    }
     for (Value result : op->getResults())
       roles[result] = role;
   }
@@ -330,9 +360,7 @@ LogicalResult BatchFlow::checkEarlyTotals() {
            !readsTotal(op.getOpOperand(number))))
         continue;
       early.insert(input);
-      RankedTensorType type = getTensorType(input);
-      if (getRole(input).isLearned &&
-          !(type.hasStaticShape() && type.getNumElements() == 1))
+      if (getRole(input).isLearned && !isScalar(input))
         return refuseToSplit(input.getDefiningOp(),
                              "couples the samples: each one's gradient depends "
                              "on its sums over the batch");
@@ -365,7 +393,8 @@ LogicalResult BatchFlow::growCounts() {
         return refuseToSplit(&op, "divides a sum over the batch by " +
                                       Twine(count) +
                                       ", which may or may not count its rows");
-      if (isa<DivOp>(op) && !lossOps.contains(&op) && other.kind == Role::Same)
+      if (isa<DivOp>(op) && !lossOps.contains(&op) &&
+          (other.kind == Role::Same || isBound(op.getResult(0))))
         divisors[count].push_back(&operand);
     }
   }
@@ -385,6 +414,27 @@ LogicalResult BatchFlow::growCounts() {
   return success();
 }
 
+/// In a step for one micro-batch, such a sum may have to grow with the batch.
+LogicalResult BatchFlow::checkRepeatedSums() {
+  for (Operation &op : step.getBody())
+    if (answerOps.contains(&op) && !op.use_empty() && !splits.contains(&op) &&
+        findRepeatedSum(*this, &op))
+      return refuseToSplit(&op, "sums a constant along what may or may not be "
+                                "the batch");
+  return success();
+}
+
+LogicalResult BatchFlow::visitAll() {
+  roles.clear();
+  splits.clear();
+  passingSums.clear();
+  describeArguments();
+  for (Operation &op : step.getBody().without_terminator())
+    if (!isOpTriviallyDead(&op) && failed(visit(&op)))
+      return failure();
+  return success();
+}
+
 LogicalResult BatchFlow::analyze() {
   Block &body = step.getBody();
   eraseUnused(body);
@@ -394,10 +444,11 @@ LogicalResult BatchFlow::analyze() {
       answers.push_back(result.get());
   lossOps = findAncestors(body, step.getExit()->getOperand(0));
   answerOps = findAncestors(body, answers);
-  describeArguments();
-  for (Operation &op : body.without_terminator())
-    if (failed(visit(&op)))
-      return failure();
-  return success(succeeded(checkEarlyTotals()) &&
-                 (!step.wholeRows || succeeded(growCounts())));
+  if (failed(visitAll()))
+    return failure();
+  bound = findBoundValues(*this);
+  if ((!bound.empty() && failed(visitAll())) || failed(checkEarlyTotals()))
+    return failure();
+  return success(!step.wholeRows ||
+                 (succeeded(checkRepeatedSums()) && succeeded(growCounts())));
 }

@@ -51,6 +51,8 @@ public:
   const OpAxes *getAxes(Operation *op) const;
   /// Whether the operand is a sum over the batch, and the op reads its total.
   bool readsTotal(OpOperand &operand) const;
+  /// Whether it has rows of its own making, and not from an operand.
+  bool isBound(Value value) const { return bound.contains(value); }
   /// Whether a micro-batch needs the total of this sum.
   bool isNeededEarly(Value sum) const { return early.contains(sum); }
   bool feedsLoss(Value value) const {
@@ -72,6 +74,8 @@ private:
   void describeWhole(Operation *op, Role role, Value rows);
   LogicalResult describeSplit(Operation *op, Role role, const OpAxes &own);
   LogicalResult visit(Operation *op);
+  LogicalResult visitAll();
+  LogicalResult checkRepeatedSums();
   LogicalResult checkEarlyTotals();
   LogicalResult growCounts();
 
@@ -82,6 +86,7 @@ private:
   /// Those that take addends and give one, and those that were made here.
   DenseSet<Operation *> passingSums, ownOps;
   DenseSet<Value> early;
+  DenseMap<Value, BatchAxis> bound;
   /// The differentiated means of a step that is written for one micro-batch,
   /// by their counts of elements.
   llvm::MapVector<int64_t, SmallVector<Operation *>> means;

@@ -3,6 +3,7 @@ graph_sources(
   BatchFlow.cpp
   CompositeRules.cpp
   Counts.cpp
+  FreeRows.cpp
   LazyCell.cpp
   MeanOfParts.cpp
   PartBuilder.cpp

@@ -7,6 +7,7 @@
 
 #include "PartBuilder.h"
 
+#include "FreeRows.h"
 #include "graph/Dialect/Axes.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -16,15 +17,12 @@
 using namespace mlir;
 using namespace mlir::graph;
 
-/// Past this many ops in a row, a value is cut from the whole.
-constexpr int maxRemadeOps = 256;
-
 namespace {
 
 class PartBuilder {
 public:
-  PartBuilder(BatchFlow &flow, int64_t rows, RandomUses &random)
-      : flow(flow), step(flow.step), rows(rows), random(random),
+  PartBuilder(BatchFlow &flow, int64_t rows)
+      : flow(flow), step(flow.step), rows(rows),
         part{createPrivateFunction(step.function.getLoc(), "cell")},
         builder(ImplicitLocOpBuilder::atBlockEnd(step.function.getLoc(),
                                                  &part.function->front())),
@@ -62,7 +60,6 @@ private:
   BatchFlow &flow;
   Step &step;
   int64_t rows;
-  RandomUses &random;
   Part part;
   ImplicitLocOpBuilder builder;
   Counts counts;
@@ -70,8 +67,6 @@ private:
   DenseMap<Value, Value> own;
   DenseMap<Value, Value> localLists;
   std::map<Key, Value> inputs, cuts;
-  SmallVector<std::pair<Operation *, Operation *>> wholeDraws;
-  DenseMap<Operation *, BatchAxis> drawnAxes;
 };
 
 } // namespace
@@ -152,13 +147,6 @@ Value PartBuilder::getCut(Value value, BatchAxis axis, int depth) {
 
 /// Each micro-batch draws the numbers that follow the last one's.
 Value PartBuilder::drawRows(RandomUniformOp op, BatchAxis axis) {
-  bool isMajor = axis.outer == 1;
-  for (int64_t dim : llvm::seq(axis.dim))
-    isMajor &= op.getType().getDimSize(dim) == 1;
-  if (!isMajor)
-    random.reordered.insert(op);
-  if (drawnAxes.try_emplace(op, axis).first->second != axis)
-    random.whole.insert(op);
   Value sizes = getCutSizes(op.getShape(), op, axis);
   Count numbers = 1;
   for (Count size : counts.getEntries(sizes))
@@ -247,8 +235,11 @@ Operation *PartBuilder::cloneSplit(Operation *op, const OpAxes &axes,
   builder.setLoc(op->getLoc());
   auto results = ArrayRef(axes.tensors).drop_front(op->getNumOperands());
   std::optional<unsigned> listed = getRule(op)->resultSizes;
-  bool movesBatches =
-      isa<StridedSliceOp, PadOp>(op) && axes.tensors.front() != results.front();
+  auto pad = dyn_cast<PadOp>(op);
+  bool movesBatches = isa<StridedSliceOp, PadOp>(op) &&
+                      (axes.tensors.front() != results.front() ||
+                       (pad && flow.axes.getShapes().getElements(
+                                   pad.getLow())[results.front()->dim] != 0));
   SmallVector<Value> operands;
   for (OpOperand &operand : op->getOpOperands()) {
     unsigned number = operand.getOperandNumber();
@@ -294,6 +285,11 @@ void PartBuilder::clone(Operation *op) {
   builder.setLoc(op->getLoc());
   if (auto shape = dyn_cast<ShapeOp>(op))
     return cloneShape(shape);
+  if (Value result = op->getNumResults() == 1 ? op->getResult(0) : Value();
+      !flow.getAxes(op) && flow.getRole(result).kind == Role::Rows) {
+    own[result] = remake(cast<OpResult>(result), flow.getRole(result).axis, 0);
+    return;
+  }
   Operation *copy = nullptr;
   if (const OpAxes *axes = flow.getAxes(op)) {
     copy = cloneSplit(op, *axes, 0);
@@ -304,8 +300,6 @@ void PartBuilder::clone(Operation *op) {
                                                   : getOwn(operand.get()));
     copy = builder.clone(*op);
     copy->setOperands(operands);
-    if (isa<RandomUniformOp>(op))
-      wholeDraws.emplace_back(op, copy);
   }
   for (auto [from, to] : llvm::zip_equal(op->getResults(), copy->getResults()))
     own[from] = to;
@@ -334,10 +328,6 @@ SmallVector<Operation *> PartBuilder::findOps(ArrayRef<PartOutput> outputs) {
 void PartBuilder::finish(ValueRange results) {
   FuncOp function = *part.function;
   setResults(function, results);
-  DenseSet<Operation *> live = findAncestors(function.front(), results);
-  for (auto [draw, copy] : wholeDraws)
-    if (live.contains(copy))
-      random.whole.insert(draw);
   eraseUnused(function.front());
 
   BitVector unused(function.getNumArguments());
@@ -371,6 +361,6 @@ Part PartBuilder::build(ArrayRef<PartOutput> outputs) {
 }
 
 Part graph::buildPart(BatchFlow &flow, ArrayRef<PartOutput> outputs,
-                      int64_t rows, RandomUses &random) {
-  return PartBuilder(flow, rows, random).build(outputs);
+                      int64_t rows) {
+  return PartBuilder(flow, rows).build(outputs);
 }

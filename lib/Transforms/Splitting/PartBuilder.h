@@ -8,16 +8,8 @@
 
 namespace mlir::graph {
 
-/// The random ops whose numbers the micro-batches lay out in another order than
-/// the step would, and those that something reads whole. None may be both.
-struct RandomUses {
-  SetVector<Operation *> reordered;
-  DenseSet<Operation *> whole;
-};
-
 /// The function that gives `outputs` for `rows` rows, which may be dynamic.
-Part buildPart(BatchFlow &flow, ArrayRef<PartOutput> outputs, int64_t rows,
-               RandomUses &random);
+Part buildPart(BatchFlow &flow, ArrayRef<PartOutput> outputs, int64_t rows);
 
 } // namespace mlir::graph
 

@@ -121,7 +121,9 @@ SmallVector<Value> PartCalls::call(ArrayRef<LazyCell> cells,
         return counts.createList(getBegin(part, rows));
       case PartInput::RowCount: {
         Count end = getBegin(part + 1, rows);
-        return counts.createList(counts.sub(end, getBegin(part, rows)));
+        Count own = counts.sub(end, getBegin(part, rows));
+        // An empty batch's mean is what the step gives for it.
+        return counts.createList(mustHaveRows && part == 0 ? 1 : own);
       }
       case PartInput::Key:
         return AddOp::create(builder, value,

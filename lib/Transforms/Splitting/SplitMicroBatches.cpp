@@ -85,7 +85,7 @@ LogicalResult SplitMicroBatches::checkParts(Step &step, FuncOp shorter) {
   int64_t own = countRows(step.batch.front());
   step.wholeRows = rows ? rows : own * count;
   step.count = std::min<int64_t>(count, step.wholeRows);
-  if (own == 0 || own != llvm::divideCeilSigned(step.wholeRows, step.count))
+  if (own != llvm::divideCeilSigned(step.wholeRows, step.count))
     return fail() << step.wholeRows << " rows in " << count.getValue()
                   << " micro-batches do not give parts of " << own;
   if (loss == "whole" && own == 1)
@@ -117,8 +117,8 @@ LogicalResult SplitMicroBatches::split() {
   if (loss != "whole" && loss != "mean")
     return fail() << "loss must be 'whole' or 'mean', but is '"
                   << loss.getValue() << "'";
-  if (rows < 0)
-    return fail() << "rows must not be negative";
+  if (rows < 0 || (rows && !fromPart && loss == "whole"))
+    return fail() << "rows must be positive, and needs from-part";
   if (count == 1)
     return success();
   ModuleOp module = getOperation();
@@ -130,7 +130,7 @@ LogicalResult SplitMicroBatches::split() {
     return failure();
   auto shorter = module.lookupSymbol<FuncOp>("main_shorter");
   int64_t own = countRows(step.batch.front());
-  if (ShapedType::isStatic(own) && (fromPart || loss == "mean")) {
+  if (own > 0 && (fromPart || loss == "mean")) {
     if (failed(checkParts(step, shorter)))
       return failure();
   } else if (own == 0 || own == 1) {

@@ -46,7 +46,6 @@ private:
   /// The round after which the step has a value; none if before all.
   DenseMap<Value, int64_t> readyAfter;
   std::map<int64_t, SmallVector<Operation *>> opsAfter;
-  RandomUses random;
 };
 
 } // namespace
@@ -92,8 +91,7 @@ LogicalResult WholeBatch::findOutputs() {
     if (!needed.contains(&op) &&
         (wouldOpBeTriviallyDead(&op) || flow.getAxes(&op)))
       continue;
-    if (isa<RandomUniformOp>(op))
-      random.whole.insert(&op);
+
     for (auto [number, input] : llvm::enumerate(getInputs(&op))) {
       if (!isOnlyInParts(input))
         needed.insert(input.getDefiningOp());
@@ -149,7 +147,7 @@ LogicalResult WholeBatch::buildCells(PartCalls &calls) {
       // An early round has no backward pass.
       for (PartOutput &output : round.outputs)
         output.isForward |= number != lastRound;
-      Part part = buildPart(flow, round.outputs, rows, random);
+      Part part = buildPart(flow, round.outputs, rows);
       if (failed(checkInputs(part, number)))
         return failure();
       if (number != lastRound)
@@ -163,10 +161,6 @@ LogicalResult WholeBatch::buildCells(PartCalls &calls) {
           }))
         round.cells.back().function.setNoInline(false);
     }
-  for (Operation *draw : random.reordered)
-    if (random.whole.contains(draw))
-      return refuseToSplit(draw, "gives numbers that are read both whole and "
-                                 "by rows, with the batch not first");
   return success();
 }
 

@@ -34,6 +34,18 @@ class Masking(WithLoss):
         return ops.sqrt(((y * y).sum(1) * mask).sum() / mask.sum())
 
 
+class Criticizing(WithLoss):
+    """The bias's gradient is a sum of constants, one for each row."""
+
+    def loss(self, y, labels):
+        return ops.mean(y)
+
+
+class Adding(WithLoss):
+    def loss(self, y, labels):
+        return y.sum()
+
+
 class Dividing(WithLoss):
     def loss(self, y, labels):
         return (y * y).sum() / y.shape[0]
@@ -63,3 +75,13 @@ def masking_step():
 @case
 def dividing_step():
     return in_thirds(Dividing())
+
+
+@case
+def criticizing_step():
+    return in_thirds(Criticizing())
+
+
+@case
+def adding_step():
+    return in_thirds(Adding())
