@@ -48,7 +48,8 @@ if(dnnl_FOUND)
   foreach(isa AVX2 AVX512)
     add_library(GraphRuntime${isa} OBJECT
       cpu/simd/BlockProduct.cpp cpu/simd/ConvolutionProduct.cpp
-      cpu/simd/Depthwise.cpp cpu/simd/Product.cpp cpu/simd/Routines.cpp)
+      cpu/simd/Depthwise.cpp cpu/simd/Product.cpp cpu/simd/Routines.cpp
+      cpu/simd/Winograd.cpp cpu/simd/WinogradImages.cpp)
     target_compile_definitions(GraphRuntime${isa} PRIVATE GRAPH_FOR_${isa})
     target_include_directories(GraphRuntime${isa} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
     target_link_libraries(GraphRuntime${isa} PRIVATE GraphRuntimeHeaders)

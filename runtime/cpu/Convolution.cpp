@@ -69,7 +69,7 @@ static Layouts describeBuffers(const ConvolutionProblem &problem) {
 static dnnl::primitive_desc createPrimitive(const ConvolutionProblem &problem,
                                             memory::data_type type, Tag images,
                                             const dnnl::engine &engine) {
-  // Winograd's method would turn zeros into noise, and spread a NaN.
+  // oneDNN's Winograd would turn zeros into noise, and spread a NaN.
   constexpr auto direct = dnnl::algorithm::convolution_direct;
   auto [strides, gaps, before, after] = getGeometry(problem);
 
@@ -190,12 +190,8 @@ tryDeconvolution(const ConvolutionProblem &problem,
       Operand{DNNL_ARG_DST, 2, x}, /*accumulate=*/true);
 }
 
-std::unique_ptr<Routine>
-graph::runtime::prepareConvolution(const ConvolutionProblem &problem,
-                                   const dnnl::stream &stream) {
-  if (const RoutineSet *own = findOwnRoutines())
-    if (std::unique_ptr<Routine> routine = own->tryConvolution(problem))
-      return routine;
+static std::unique_ptr<Routine>
+prepareOnOneDnn(const ConvolutionProblem &problem, const dnnl::stream &stream) {
   if (std::optional<MatmulProblem> product = asMatmul(problem))
     return prepareMatmul(*product, stream);
   if (std::unique_ptr<Routine> routine = tryDeconvolution(problem, stream))
@@ -217,4 +213,15 @@ graph::runtime::prepareConvolution(const ConvolutionProblem &problem,
                  {DNNL_ARG_DIFF_SRC, 2, x});
   return chain({{DNNL_ARG_DIFF_DST, 0, y}, {DNNL_ARG_SRC, 1, x}},
                {DNNL_ARG_DIFF_WEIGHTS, 2, w});
+}
+
+std::unique_ptr<Routine>
+graph::runtime::prepareConvolution(const ConvolutionProblem &problem,
+                                   const dnnl::stream &stream) {
+  const RoutineSet *own = findOwnRoutines();
+  if (!own)
+    return prepareOnOneDnn(problem, stream);
+  if (std::unique_ptr<Routine> routine = own->tryConvolution(problem))
+    return routine;
+  return own->withWinograd(problem, prepareOnOneDnn(problem, stream));
 }

@@ -33,6 +33,14 @@ GRAPH_SIMD_INLINE inline Vector operator+(Vector a, Vector b) {
   return {a.low + b.low, a.high + b.high};
 }
 
+GRAPH_SIMD_INLINE inline Vector operator-(Vector a, Vector b) {
+  return {a.low - b.low, a.high - b.high};
+}
+
+GRAPH_SIMD_INLINE inline Vector operator*(float a, Vector b) {
+  return {a * b.low, a * b.high};
+}
+
 GRAPH_SIMD_INLINE inline Vector splat(float x) {
   return {_mm256_set1_ps(x), _mm256_set1_ps(x)};
 }

@@ -14,6 +14,9 @@ namespace graph::runtime {
 struct RoutineSet {
   std::unique_ptr<Routine> (*tryMatmul)(const MatmulProblem &);
   std::unique_ptr<Routine> (*tryConvolution)(const ConvolutionProblem &);
+  /// Returns `direct`, or a routine that leaves it only the data that needs it.
+  std::unique_ptr<Routine> (*withWinograd)(const ConvolutionProblem &,
+                                           std::unique_ptr<Routine> direct);
 };
 
 namespace avx2 {

@@ -13,4 +13,5 @@ const RoutineSet GRAPH_ISA::routines = {
         if (std::unique_ptr<Routine> routine = attempt(problem))
           return routine;
       return nullptr;
-    }};
+    },
+    withWinograd};

@@ -17,6 +17,8 @@ tryProduct(const MatmulProblem &problem,
            std::optional<ConvolutionProblem> windows = {});
 std::unique_ptr<Routine> tryAsProduct(const ConvolutionProblem &problem);
 std::unique_ptr<Routine> tryDepthwise(const ConvolutionProblem &problem);
+std::unique_ptr<Routine> withWinograd(const ConvolutionProblem &problem,
+                                      std::unique_ptr<Routine> direct);
 
 } // namespace graph::runtime::GRAPH_ISA
 
