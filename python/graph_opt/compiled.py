@@ -68,11 +68,11 @@ class _Recipe:
 
 def _result_positions(program: Program) -> list[int | None]:
     """The result for each place of a call's tuple, where each parameter has one."""
+    if program.parameter_count is None:
+        return list(range(len(program.output_types)))
     marks = program.gradient_of
     gradients = {of: n for n, of in enumerate(marks) if of is not None}
     others: list[int | None] = [n for n, of in enumerate(marks) if of is None]
-    if program.parameter_count is None:
-        return list(range(len(program.output_types)))
     # They follow the loss, unless the first gradient stands elsewhere.
     first = min(gradients.values(), default=1)
     places = map(gradients.get, range(program.parameter_count))

@@ -16,7 +16,8 @@ def eager_step(model, inputs, target, loss_fn=F.cross_entropy, micro_batches=1):
     Micro-batches matter only to batch norm, so only then is the model run in parts.
     """
     model = copy.deepcopy(model)
-    if any(isinstance(m, _BatchNorm) and m.training for m in model.modules()):
+    has_norm = any(isinstance(m, _BatchNorm) and m.training for m in model.modules())
+    if has_norm and micro_batches > 1:
         parts = zip(*(x.tensor_split(micro_batches) for x in inputs), strict=True)
         outputs = [model(*part) for part in parts]
         output = tree_map(lambda *pieces: torch.cat(pieces), *outputs)

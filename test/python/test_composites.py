@@ -92,7 +92,8 @@ def run_cases(cases, dtype, target, dynamic=False):
     module = graph_opt.Module.parse("\n".join(lines))
     if target == "reference":
         module.run_passes("expand-composites")
-        left = set(re.findall(r"graph\.(\w+)", str(module)))
+        # A check's message names the composite in quotes.
+        left = set(re.findall(r"(?<!')graph\.(\w+)", str(module)))
         assert not left & {"prim", *(case.name for case in cases)}
     actual = graph_opt.compile(module, target=target, optimize=False)(*tensors)
     return zip(labels, actual, expected, strict=True)

@@ -107,12 +107,13 @@ def test_decoder_is_data_and_tensor_parallel_on_8_threads(dp, tp, micro_batches)
 def test_gradients_are_reduced_once_after_the_last_micro_batch():
     case = decoder(2)
     local = partition(case.step(devices=8))
-    # The cells only count the words, for the mean.
-    assert all(not c.shape for c in collectives(local) if c.function != "main")
+    assert {c.function for c in collectives(local)} == {"main"}
     gradients = [c for c in collectives(local) if c.op == "all_reduce" and c.shape]
     assert len(gradients) == len(list(case.model.parameters()))
     text = str(local).split("@main")[1]
-    assert text.rindex("graph.apply") < text.index("graph.all_reduce")
+    early = text[: text.rindex("graph.apply")].splitlines()
+    # Only the count of words comes first, for the mean.
+    assert all(x.endswith("tensor<i64>") for x in early if "graph.all_reduce" in x)
 
 
 def test_decoder_under_mpirun(tmp_path):

@@ -34,6 +34,12 @@ static bool hasFloats(Value value) {
   return isa<FloatType>(getElementTypeOrSelf(value));
 }
 
+static bool isZeros(Value value) {
+  if (auto repeat = value.getDefiningOp<BroadcastToOp>())
+    value = repeat.getX();
+  return matchPattern(value, m_AnyZeroFloat()) || matchPattern(value, m_Zero());
+}
+
 static bool isScalar(Value value) {
   RankedTensorType type = getTensorType(value);
   return type.hasStaticShape() && type.getNumElements() == 1;
@@ -149,18 +155,25 @@ bool BatchFlow::passesSum(Operation *op) {
                   cast.getX().getType().getElementTypeBitWidth())
     return false;
   std::optional<ShardingRule> rule = getRule(op);
-  return rule && llvm::any_of(rule->linear, [&](ArrayRef<unsigned> linear) {
-           return llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
-             Value value = operand.get();
-             if (llvm::is_contained(linear, operand.getOperandNumber()))
-               return isSum(value) && value.hasOneUse();
-             Role role = getRole(value);
-             return isUnread(operand) ||
-                    (role.kind == Role::Same && role.round == 0 &&
-                     (isSizeList(value) ||
-                      (isScalar(value) && matchPattern(value, m_Constant()))));
-           });
-         });
+  if (!rule)
+    return false;
+  // Sizes, indices and constant factors are the same for every addend.
+  auto isFixed = [&](OpOperand &operand) {
+    Value value = operand.get();
+    Role role = getRole(value);
+    if (operand.getOperandNumber() == rule->accumulator)
+      return isZeros(value);
+    return role.kind == Role::Same && role.round == 0 &&
+           (!hasFloats(value) ||
+            (isScalar(value) && matchPattern(value, m_Constant())));
+  };
+  return llvm::any_of(rule->linear, [&](ArrayRef<unsigned> linear) {
+    return llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
+      if (llvm::is_contained(linear, operand.getOperandNumber()))
+        return isSum(operand.get()) && operand.get().hasOneUse();
+      return isUnread(operand) || isFixed(operand);
+    });
+  });
 }
 
 /// Leaves a bare sum, by taking out a mean's division or an accumulator, which
@@ -191,11 +204,8 @@ bool BatchFlow::simplifySum(Operation *op) {
     replacement = builder.createOrFold<CastOp>(
         DivOp::create(builder, sum, divisor), element);
   } else if (std::optional<unsigned> number = getRule(op)->accumulator) {
-    Value acc = op->getOperand(*number), filler = acc;
-    if (auto repeat = acc.getDefiningOp<BroadcastToOp>())
-      filler = repeat.getX();
-    if (matchPattern(filler, m_AnyZeroFloat()) ||
-        matchPattern(filler, m_Zero()))
+    Value acc = op->getOperand(*number);
+    if (isZeros(acc))
       return false;
     Value zeros = counts.createZeros(getTensorType(acc), counts.getSizes(acc));
     Operation *bare = builder.clone(*op);

@@ -80,7 +80,10 @@ bool graph::addCompositeFactors(Operation *op, ShardingRule &rule) {
                    });
       })
       .Case([&](EmbeddingOp) { addLookup(0); })
-      .Case([&](EmbeddingGradOp) { addLookup(rule.numOperands); })
+      .Case([&](EmbeddingGradOp) {
+        addLookup(rule.numOperands);
+        rule.linear = {{0}};
+      })
       .Case([&](AttentionOp) {
         addAttention(rule.numOperands, rule.numOperands + 1);
       })

@@ -35,6 +35,8 @@ class Program:
             (list(output.shape), runtime_abi.TYPE_NAMES[output.dtype])
             for output in self._program.make_outputs("meta")
         ]
+        # A graph of torch.compile marks no gradients, and takes its key as an argument.
+        self.parameter_count, self.draws_numbers = None, False
 
     def set_foreign_handler(self, address: int) -> None:
         setter = self._program.runtime.graphProgramSetForeignHandler

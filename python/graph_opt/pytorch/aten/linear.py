@@ -30,7 +30,9 @@ def t(b: Emitter, x: Tensor) -> Tensor:
 def _multiply(b: Emitter, lhs: Tensor, rhs: Tensor, element: str) -> Tensor:
     shape = (*lhs.shape[:-1], rhs.shape[-1])
     (lhs, flip_lhs), (rhs, flip_rhs) = _without_transpose(lhs), _without_transpose(rhs)
-    factors = [b.cast(lhs, element), b.cast(rhs, element)]
+    factors = [lhs, rhs]
+    if lhs.element == rhs.element:  # Otherwise they are refused, as in eager mode.
+        factors = [b.cast(factor, element) for factor in factors]
     return b.op("matmul", factors, shape, transpose_a=flip_lhs, transpose_b=flip_rhs)
 
 
