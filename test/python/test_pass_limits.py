@@ -52,7 +52,9 @@ def test_deep_json_is_refused(name, level, tmp_path):
 def test_an_error_names_the_strategy_file(tmp_path):
     file = tmp_path / "typo.json"
     file.write_text('{"version": 1, "device": 4}')
-    with pytest.raises(graph_opt.Error, match=r'typo\.json: error: unknown key "device"'):
+    with pytest.raises(
+        graph_opt.Error, match=r'typo\.json: error: unknown key "device"'
+    ):
         KINDS["strategies"].apply(make_step(), file)
 
 
