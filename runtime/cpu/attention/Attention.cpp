@@ -41,7 +41,7 @@ private:
   };
 
   Space reserveReals(int64_t size, int64_t count) {
-    return reserve(size * int64_t{sizeof(Real) / sizeof(float)}, count);
+    return reserve(std::is_same_v<Real, double> ? 2 * size : size, count);
   }
   static Real *getReals(Space space, std::byte *scratch, int64_t index) {
     return reinterpret_cast<Real *>(space.get(scratch, index));
