@@ -24,9 +24,10 @@ struct Exponents {
     sum += more.sum;
     count += more.count;
   }
-  /// None is 2^10 times the typical one, or so large that products overflow.
-  bool areClose() const {
-    return most < 127 + 50 && (most - 10) * count <= sum;
+  /// Past it, a number is 2^10 times the typical one, or products overflow.
+  int64_t getLimit() const {
+    return std::min<int64_t>((sum / std::max<int64_t>(count, 1)) + 10,
+                             127 + 50);
   }
 
   int64_t most = 0, sum = 0, count = 0;
@@ -70,7 +71,9 @@ private:
     return {reserve(points * Points::getStride(rows, columns), count)};
   }
 
-  bool suits(const float *x, const float *w) const;
+  Exponents survey(const float *numbers, int64_t count) const;
+  void convolve(const float *x, const float *w, float *y,
+                std::byte *scratch) const;
   GRAPH_SIMD void transformFilters(const float *w, Range panel, Range depth,
                                    Points to) const;
   void multiply(Range some, Range panel, Points a, Points b, Points c,
@@ -105,22 +108,15 @@ GRAPH_SIMD static Exponents findExponents(const float *numbers, Range range) {
   return all;
 }
 
-/// The transforms mix a window's pixels and a filter's taps. That would let
-/// noise through a tap of 0, let an outlier swamp what a small tap makes of it,
-/// and turn an infinity into NaN.
-bool Winograd::suits(const float *x, const float *w) const {
-  int64_t weightCount = filters * taps * channels;
-  Exponents ofX, ofW;
+Exponents Winograd::survey(const float *numbers, int64_t count) const {
+  Exponents all;
   std::mutex mutex;
   forEachPart([&](int64_t part) {
-    Exponents someX = findExponents(
-                  x, getShare(source.countElements(), part, parts)),
-              someW = findExponents(w, getShare(weightCount, part, parts));
+    Exponents some = findExponents(numbers, getShare(count, part, parts));
     std::lock_guard lock(mutex);
-    ofX.add(someX);
-    ofW.add(someW);
+    all.add(some);
   });
-  return ofW.count == weightCount && ofW.areClose() && ofX.areClose();
+  return all;
 }
 
 GRAPH_SIMD void Winograd::transformFilters(const float *w, Range panel,
@@ -163,12 +159,35 @@ void Winograd::multiply(Range some, Range panel, Points a, Points b, Points c,
   result.writeTiles(y, some, panel, c, width, problem.accumulate);
 }
 
+/// The transforms mix a window's pixels and a filter's taps. That would let
+/// noise through a tap of 0, let an outlier swamp what a small tap makes of it,
+/// and turn an infinity into NaN. Such windows take the direct sum, and only
+/// they do, so that an outlier changes no bit of another.
 void Winograd::run(void **buffers, std::byte *scratch) {
   auto *x = static_cast<float *>(buffers[0]),
        *w = static_cast<float *>(buffers[1]),
        *y = static_cast<float *>(buffers[2]);
-  if (!suits(x, w))
+  int64_t weightCount = filters * taps * channels;
+  Exponents ofW = survey(w, weightCount);
+  if (ofW.count < weightCount || ofW.most > ofW.getLimit())
     return direct->run(buffers, scratch);
+  Exponents ofX = survey(x, source.countElements());
+  if (ofX.most <= ofX.getLimit())
+    return convolve(x, w, y, scratch);
+
+  std::vector<float> sums(y, y + result.countElements());
+  void *operands[] = {x, w, sums.data()};
+  direct->run(operands, scratch);
+  convolve(x, w, y, scratch);
+  for (int64_t first = 0; first < source.countElements(); first += channels)
+    if (findExponents(x, {first, first + channels}).most > ofX.getLimit())
+      for (int64_t pixel : source.listWindows(first / channels, result))
+        std::copy_n(sums.data() + (pixel * filters), filters,
+                    y + (pixel * filters));
+}
+
+void Winograd::convolve(const float *x, const float *w, float *y,
+                        std::byte *scratch) const {
   int64_t row = roundUp(channels, lanes);
   Range all{0, filters};
   if (sharesTiles) {

@@ -10,6 +10,21 @@ TiledImage::TiledImage(ImageSizes sizes, ImageSizes result, Extent padding)
     : sizes(sizes), padding(padding), tilesDown(divideUp(result[2], tileSide)),
       tilesAcross(divideUp(result[3], tileSide)), zeros(sizes[1]) {}
 
+std::vector<int64_t> TiledImage::listWindows(int64_t pixel,
+                                             const TiledImage &result) const {
+  auto [batch, filters, height, width] = result.sizes;
+  int64_t index = pixel / sizes[3] / sizes[2],
+          bottom = (pixel / sizes[3] % sizes[2]) + padding[0],
+          right = (pixel % sizes[3]) + padding[1];
+  constexpr int64_t reach = filterSide - 1;
+  std::vector<int64_t> pixels;
+  for (int64_t y = bottom - reach; y <= bottom; ++y)
+    for (int64_t x = right - reach; x <= right; ++x)
+      if (y >= 0 && y < height && x >= 0 && x < width)
+        pixels.push_back((((index * height) + y) * width) + x);
+  return pixels;
+}
+
 /// The pixels of the square that starts at a tile.
 template <size_t Side, typename Float>
 std::array<Float *, Side * Side> TiledImage::locate(Float *image, int64_t tile,

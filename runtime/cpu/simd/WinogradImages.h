@@ -34,6 +34,10 @@ public:
   }
   int64_t countChannels() const { return sizes[1]; }
 
+  /// The pixels of `result` whose windows hold this image's `pixel`.
+  std::vector<int64_t> listWindows(int64_t pixel,
+                                   const TiledImage &result) const;
+
   /// Each of these has a row of `rowStride` in each point for each tile.
   GRAPH_SIMD void readPatches(const float *image, Range tiles, Points to,
                               int64_t rowStride) const;
