@@ -6,6 +6,13 @@ add_library(GraphCudaStandIn MODULE
   StandIn/Launch.cpp StandIn/Matmul.cpp StandIn/Pooling.cpp
   StandIn/SecondStream.cpp StandIn/Softmax.cpp StandIn/View.cpp)
 target_link_libraries(GraphCudaStandIn PRIVATE GraphCudaLibraries)
+target_sources(GraphCudaStandIn PRIVATE
+  StandIn/Ptx/Accesses.cpp StandIn/Ptx/Bitwise.cpp StandIn/Ptx/Comparisons.cpp
+  StandIn/Ptx/Conversions.cpp StandIn/Ptx/Decoder.cpp StandIn/Ptx/Exchanges.cpp
+  StandIn/Ptx/FloatBits.cpp StandIn/Ptx/Floats.cpp StandIn/Ptx/Grid.cpp
+  StandIn/Ptx/Integers.cpp StandIn/Ptx/Memory.cpp StandIn/Ptx/Module.cpp
+  StandIn/Ptx/Moves.cpp StandIn/Ptx/Opcode.cpp StandIn/Ptx/Scanner.cpp
+  StandIn/Ptx/Symbols.cpp StandIn/Ptx/Traffic.cpp StandIn/Ptx/Warp.cpp)
 if(TARGET GraphNcclLibrary)
   target_sources(GraphCudaStandIn PRIVATE StandIn/Nccl.cpp)
   target_link_libraries(GraphCudaStandIn PRIVATE GraphNcclLibrary)

@@ -1,7 +1,7 @@
 // PTX is loaded once, and its kernels get the arguments that they declare.
 
 // REQUIRES: cuda
-// RUN: %with_stand_in graph-run %s --target=cuda --repeat=1 --outputs=%t.safetensors \
+// RUN: env STAND_IN=trace %with_stand_in graph-run %s --target=cuda --repeat=1 --outputs=%t.safetensors \
 // RUN:   | grep stand-in: | FileCheck %s
 
 // CHECK: stand-in: load

@@ -2,7 +2,7 @@
 // length, and the kernels that fused into it stay fused.
 
 // REQUIRES: cuda
-// RUN: %with_stand_in graph-run %s --target=cuda --entry=whole | FileCheck %s --check-prefix=WHOLE
+// RUN: env STAND_IN=trace %with_stand_in graph-run %s --target=cuda --entry=whole | FileCheck %s --check-prefix=WHOLE
 // RUN: graph-opt %s --convert-graph-to-cudnn | FileCheck %s
 // RUN: %check_on_stand_in %s --entry=whole --rtol=1e-6
 // RUN: %check_on_stand_in %s --rtol=1e-6

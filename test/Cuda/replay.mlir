@@ -6,7 +6,6 @@
 // RUN: env STAND_IN=trace %{run} | grep stand-in: | FileCheck %s
 // RUN: env STAND_IN=trace,refuse-capture %{run} | grep stand-in: | FileCheck %s --check-prefix=REFUSED
 // RUN: env STAND_IN=trace GRAPH_CUDA_OFF=replay %{run} | %{never}
-// RUN: env STAND_IN=trace %{run} --entry=on_host --host-kernels | %{never}
 // RUN: env STAND_IN=trace %{run} --entry=read | %{never}
 // RUN: env STAND_IN=trace %{run} --entry=seed | %{never}
 // RUN: env STAND_IN=trace %{run} --entry=dynamic | %{never}
@@ -35,12 +34,6 @@ graph.func @main(%x: !t) -> !t {
   %row = graph.constant dense<[1.0, 2.0]> : tensor<2xf32>
   %square = graph.matmul %x, %x : (!t, !t) -> !t
   %y = graph.add %square, %row : (!t, tensor<2xf32>) -> !t
-  graph.return %y : !t
-}
-
-// Kernels that run on the host.
-graph.func @on_host(%x: !t) -> !t {
-  %y = graph.relu %x : !t
   graph.return %y : !t
 }
 

@@ -24,7 +24,7 @@ def start(way, ranks, file, *flags):
     if way == "mpi":
         command, settings = ["mpirun", "-n", str(ranks), *command], MPI_SETTINGS
     elif way == "nccl":
-        command += [f"--ranks={ranks}", "--target=cuda", "--host-kernels"]
+        command += [f"--ranks={ranks}", "--target=cuda"]
         settings = preloading(STAND_IN)
     else:
         command += [f"--ranks={ranks}", f"--target={way}"]

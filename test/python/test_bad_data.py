@@ -241,9 +241,9 @@ for step in sys.argv[2]:
 """
 
 
-def on_the_device(steps, folder, *flags):
+def on_the_device(steps, folder):
     library = folder / "division.so"
-    flags = "--target=cuda", f"--emit-library={library}", *flags
+    flags = "--target=cuda", f"--emit-library={library}"
     succeed(GRAPH_RUN, "-", *flags, input=DIVISION)
     variables = os.environ | preloading(STAND_IN) | {"STAND_IN": "trace waits"}
     output = succeed(sys.executable, "-c", ON_THE_DEVICE, library, steps, env=variables)
@@ -265,7 +265,9 @@ def test_a_check_on_cuda_neither_waits_nor_prevents_replay(tmp_path):
 
 
 def test_a_queued_run_reports_at_a_wait_or_at_the_next_run(tmp_path):
-    events = on_the_device("0ww011w", tmp_path, "--host-kernels")
+    events = on_the_device("0ww011w", tmp_path)
+    queued = "load", "launch", "capture", "replay"
+    events = [event for event in events if not event.startswith(queued)]
     assert events[0] == "ok"
     error = "<stdin>:2:8: 'graph.div' op divides 0 by zero"
     statuses = [event for event in events if event != "wait"]

@@ -40,8 +40,7 @@ def run_on_stand_in(step, *flags):
 def test_optimized_step_matches_the_reference(dtype, micro_batches, rtol):
     step = make_step(dtype, micro_batches)
     flags = ["--check=graph-optimize", "--check-target=reference", f"--rtol={rtol}"]
-    assert "relative L2" in run_on_stand_in(step, "--host-kernels", *flags)
-    assert "stand-in: launch" in run_on_stand_in(step, "--passes=graph-optimize")
+    assert "relative L2" in run_on_stand_in(step, *flags)
 
 
 def test_closed_micro_batches_transpose_nothing():

@@ -18,6 +18,12 @@ static auto &getBlocks() {
   return *blocks;
 }
 
+/// The same for the host memory that kernels can reach.
+static auto &getMappedBlocks() {
+  static auto *blocks = new std::map<uintptr_t, size_t, std::greater<>>;
+  return *blocks;
+}
+
 /// Ranks that are threads share the blocks.
 static std::mutex blocksMutex;
 
@@ -31,6 +37,16 @@ static bool isOnDevice(const void *data, size_t bytes) {
 
 void standin::requireOnDevice(const void *data, size_t bytes) {
   require(isOnDevice(data, bytes), "operands lie in device memory");
+}
+
+std::span<char> standin::findBlock(const void *data) {
+  std::lock_guard lock(blocksMutex);
+  auto address = reinterpret_cast<uintptr_t>(data);
+  for (auto *blocks : {&getBlocks(), &getMappedBlocks()})
+    if (auto block = blocks->lower_bound(address);
+        block != blocks->end() && address < block->first + block->second)
+      return {reinterpret_cast<char *>(block->first), block->second};
+  return {};
 }
 
 cudaError_t cudaMalloc(void **block, size_t bytes) {
@@ -57,11 +73,15 @@ cudaError_t cudaHostAlloc(void **block, size_t bytes, unsigned flags) {
   forbidInCapture("allocate");
   require(flags == cudaHostAllocMapped, "kernels can reach shared memory");
   *block = std::memset(std::malloc(bytes), 0xFF, bytes);
+  std::lock_guard lock(blocksMutex);
+  getMappedBlocks()[reinterpret_cast<uintptr_t>(*block)] = bytes;
   return cudaSuccess;
 }
 
 cudaError_t cudaFreeHost(void *block) {
   forbidInCapture("free");
+  std::lock_guard lock(blocksMutex);
+  getMappedBlocks().erase(reinterpret_cast<uintptr_t>(block));
   std::free(block);
   return cudaSuccess;
 }

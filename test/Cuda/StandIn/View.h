@@ -10,6 +10,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 
 namespace standin {
 
@@ -21,6 +22,8 @@ bool isAsked(const char *word);
 void trace(const char *event);
 /// Aborts unless the bytes lie within one block from cudaMalloc.
 void requireOnDevice(const void *data, size_t bytes);
+/// The block from cudaMalloc or cudaHostAlloc that holds the byte, or nothing.
+std::span<char> findBlock(const void *data);
 
 /// In the order N, C, H, W.
 using Index = std::array<int, 4>;
