@@ -23,6 +23,11 @@ void runLanewise(Warp &warp, const Instruction &instruction, Lanes lanes) {
     });
     return;
   }
+  if (lanes == ~Lanes{0}) { // The usual case, in a loop that can be vectorized.
+    for (unsigned lane = 0; lane < warpLanes; ++lane)
+      result[lane] = Compute()(modes, rows[Positions][lane]...);
+    return;
+  }
   forEachLane(lanes, [&](unsigned lane) {
     result[lane] = Compute()(modes, rows[Positions][lane]...);
   });

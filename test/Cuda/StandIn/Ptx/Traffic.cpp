@@ -27,7 +27,7 @@ Traffic::Traffic(const Launch &launch) {
 void Traffic::note(const Places &places, Lanes lanes, unsigned bytes,
                    bool writes) {
   std::array<Bits, warpLanes> sectors;
-  auto end = sectors.begin();
+  Bits *end = sectors.data();
   forEachLane(lanes, [&](unsigned lane) {
     auto address = reinterpret_cast<Bits>(places[lane]);
     Operand &operand = operands.lower_bound(address)->second;
@@ -35,7 +35,7 @@ void Traffic::note(const Places &places, Lanes lanes, unsigned bytes,
     Bits sector = address / sectorBytes;
     operand.usedBytes[sector] |= ((Bits{1} << bytes) - 1)
                                  << (address % sectorBytes + writes * 32);
-    if (std::find(sectors.begin(), end, sector) == end) {
+    if (std::find(sectors.data(), end, sector) == end) {
       *end++ = sector;
       ++operand.touchedSectors;
     }
