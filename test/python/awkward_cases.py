@@ -193,7 +193,7 @@ def add_composites(ops, size):
         ops.add(op, case.operands, reference, dtypes)
 
 
-def all_ops(kind, dtype, size=None):
+def all_ops(kind, dtype, size=None, has_python=True):
     """With a `size` of 0 or 1, the tensors are empty or as small as can be."""
     ops = AwkwardBatch(kind, dtype)
     rows, columns = (3, 37) if size is None else (size, 1)
@@ -202,6 +202,7 @@ def all_ops(kind, dtype, size=None):
     add_sums(ops, rows, columns)
     add_layers(ops, rows, min(columns, 19))
     add_composites(ops, size)
-    x = ops.random(rows, columns)
-    ops.add("dropout {} keep_prob 1.0", [x], lambda x: (x, torch.ones_like(x)))
+    if has_python:  # A Python primitive draws the mask.
+        x = ops.random(rows, columns)
+        ops.add("dropout {} keep_prob 1.0", [x], lambda x: (x, torch.ones_like(x)))
     return ops
