@@ -73,6 +73,8 @@ if(TARGET GraphCudaLibraries)
     cuda/BatchNorm.cpp cuda/Convolution.cpp cuda/CudaDevice.cpp cuda/Matmul.cpp
     cuda/Pooling.cpp cuda/Routines.cpp cuda/StagedConvolution.cpp
     cuda/FusedBatchNorm.cpp cuda/Replayer.cpp cuda/Softmax.cpp cuda/Tensors.cpp)
+  target_sources(GraphRuntimeCuda PRIVATE
+    cuda/CudaMemory.cpp cuda/DeviceSeeds.cpp cuda/Handles.cpp cuda/Search.cpp)
   target_link_libraries(GraphRuntimeCuda
     PUBLIC GraphRuntime PRIVATE GraphCudaLibraries)
   if(TARGET GraphNcclLibrary)

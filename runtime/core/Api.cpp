@@ -66,7 +66,21 @@ void graphProgramSeed(GraphProgram *program, uint64_t seed) {
 }
 
 uint64_t graphProgramSeedState(const GraphProgram *program) {
-  return program->getSeed();
+  return reportErrors<uint64_t>(0, [&] { return program->getSeed(); });
+}
+
+int32_t graphProgramGpu(const GraphProgram *program) {
+  return program->getGpu();
+}
+
+void graphProgramAllowTf32(GraphProgram *program, int32_t products,
+                           int32_t convolutions) {
+  program->allowTf32(products != 0, convolutions != 0);
+}
+
+void graphProgramSetGpuAllocator(GraphProgram *program,
+                                 const GraphGpuAllocator *allocator) {
+  program->setAllocator(allocator ? *allocator : GraphGpuAllocator{});
 }
 
 int graphProgramRun(GraphProgram *program, const GraphTensor *inputs,

@@ -5,6 +5,7 @@
 
 #include "core/Descriptor.h"
 #include "graph_runtime_calls.h"
+#include "graph_runtime_gpu.h"
 
 #include <functional>
 #include <memory>
@@ -75,8 +76,15 @@ struct GRAPH_API GraphDevice {
   virtual bool isHost() const = 0;
   /// Whether a freed block may be handed out again as it is.
   virtual bool recyclesMemory() const { return true; }
+  /// Whether working memory stays with the program between runs.
+  virtual bool keepsMemory() const { return true; }
   /// Prepared routines hold only while this number stays the same.
   virtual int getConfiguration() const { return 0; }
+
+  /// As in graph_runtime_gpu.h.
+  virtual int getGpu() const { return -1; }
+  virtual void allowTf32(bool products, bool convolutions) {}
+  virtual void setAllocator(const GraphGpuAllocator &allocator) {}
 
   /// Returns null if there is not enough memory.
   virtual void *allocate(int64_t bytes) = 0;
@@ -92,11 +100,18 @@ struct GRAPH_API GraphDevice {
   /// The cudaStream_t of the current run.
   virtual void *getStream() const { return nullptr; }
 
-  /// Bracket one run of the program.
+  /// Bracket one run of the program. The end follows a failed beginning too.
   virtual void beginRun(void *stream) {}
   virtual void endRun() {}
   /// Returns once all queued work is done.
   virtual void wait() {}
+  /// Whether the caller is recording this run's work, which then never waits.
+  virtual bool isCaptured() const { return false; }
+
+  /// The sequence of graph.next_seed. It may be set outside a run.
+  virtual void setSeed(uint64_t seed) { seedState = seed; }
+  virtual uint64_t getSeed() { return seedState; }
+  virtual void drawSeed(void *result);
 
   /// Queues a recording of an earlier run with these arguments, or returns
   /// false and queues nothing. To record one it may call `queue`, which says
@@ -119,6 +134,9 @@ struct GRAPH_API GraphDevice {
 
   /// Blocks are released through it, since the host may still be reading one.
   graph::runtime::ForeignHost *host = nullptr;
+
+private:
+  uint64_t seedState = 0;
 };
 
 #endif // GRAPH_RUNTIME_CORE_DEVICE_H

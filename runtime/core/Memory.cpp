@@ -31,9 +31,11 @@ std::byte *WorkingMemory::getArena() {
 }
 
 std::byte *WorkingMemory::getScratch(int64_t bytes) {
+  bytes = std::max(bytes, wantedScratchBytes);
   if (bytes > scratch.getBytes()) {
     scratch = Block(); // Never hold the old and the new one together.
     scratch = Block(device, bytes, "scratch space");
+    wantedScratchBytes = bytes;
     notePeak();
   }
   return scratch.getData();
@@ -81,4 +83,7 @@ void WorkingMemory::endRun(bool failed) {
   gaps = {};
   if (failed)
     pool = Block();
+  if (!device.keepsMemory())
+    for (Block *block : {&arena, &scratch, &pool})
+      *block = Block();
 }

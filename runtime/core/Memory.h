@@ -31,8 +31,8 @@ private:
   std::unique_ptr<std::byte, Release> data;
 };
 
-/// The arena, the scratch buffer and the pool of frames. All are kept between
-/// runs, so that a run like the last one allocates nothing.
+/// The arena, the scratch buffer and the pool of frames. Where the device keeps
+/// them between runs, a run like the last one allocates nothing.
 class WorkingMemory {
 public:
   WorkingMemory(GraphDevice &device, int64_t arenaBytes)
@@ -44,7 +44,8 @@ public:
 
   void *allocateFrame(int64_t bytes);
   void freeFrame(void *frame);
-  /// Takes back every frame, and releases the pool if the run failed.
+  /// Takes back every frame. Releases the pool if the run failed, and all three
+  /// if the device keeps no memory.
   void endRun(bool failed);
 
   int64_t getArenaBytes() const { return arenaBytes; }
@@ -65,6 +66,8 @@ private:
   FreeList gaps;
   /// The size of a pool that would have held every run so far.
   int64_t wantedPoolBytes = 0;
+  /// The largest that the scratch buffer has been.
+  int64_t wantedScratchBytes = 0;
   std::unordered_map<void *, Frame> frames;
 };
 

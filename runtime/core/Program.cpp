@@ -28,7 +28,7 @@ GraphProgram::GraphProgram(const GraphImage &image,
       memory(*device, signature.getInteger("arena")),
       communicator(communicator),
       staging(signature.getInputs().size() + signature.getOutputs().size()),
-      arguments(staging.size() + 1) {}
+      arguments(staging.size() + 2) {}
 
 GraphCommunicator &GraphProgram::getCommunicator() {
   if (!communicator) {
@@ -44,22 +44,40 @@ int64_t GraphProgram::getPeakBytes() const {
   return memory.getPeakBytes();
 }
 
+/// Does `action` as a run of its own. The last run's stream may be gone, but
+/// any run begins after that one.
+template <typename Action>
+static void afterLastRun(GraphDevice &device, Action action) {
+  try {
+    device.beginRun(nullptr);
+    action();
+  } catch (...) {
+    device.endRun();
+    throw;
+  }
+  device.endRun();
+}
+
 uint64_t GraphProgram::getSeed() const {
   std::lock_guard lock(turn);
-  return seedState;
+  uint64_t seed = 0;
+  afterLastRun(*device, [&] { seed = device->getSeed(); });
+  return seed;
 }
 
 void GraphProgram::setSeed(uint64_t seed) {
   std::lock_guard lock(turn);
-  seedState = seed;
+  device->setSeed(seed);
 }
 
-/// SplitMix64.
-uint64_t GraphProgram::drawSeed() {
-  uint64_t bits = seedState += 0x9E3779B97F4A7C15;
-  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
-  return bits ^ (bits >> 31);
+void GraphProgram::allowTf32(bool products, bool convolutions) {
+  std::lock_guard lock(turn);
+  device->allowTf32(products, convolutions);
+}
+
+void GraphProgram::setAllocator(const GraphGpuAllocator &allocator) {
+  std::lock_guard lock(turn);
+  device->setAllocator(allocator);
 }
 
 static int64_t getBytes(const GraphTensor &tensor) {
@@ -101,16 +119,16 @@ void GraphProgram::run(std::span<const GraphTensor> inputs,
   std::lock_guard lock(turn);
   if (communicator && communicator->getPlace().localRanks > 1)
     device->limitCores(communicator->getPlace().getCoresPerRank());
-  int configuration = device->getConfiguration();
-  if (std::exchange(routinesConfiguration, configuration) != configuration)
-    routines.clear();
+  followConfiguration();
 
-  device->beginRun(stream);
   host.stream = stream;
   GraphProgram *outer = std::exchange(runningProgram, this);
   callDepth = 0;
   current = {inputs, outputs, allocate, context, false};
-  attempt([&] { execute(); });
+  attempt([&] {
+    device->beginRun(stream);
+    execute();
+  });
   runningProgram = outer;
 
   // The device is wound up even after an error, but the first one is reported.
@@ -122,11 +140,15 @@ void GraphProgram::run(std::span<const GraphTensor> inputs,
     });
   attempt([&] {
     memory.endRun(firstError != nullptr);
-    device->endRun();
-    if (firstError)
+    if (!device->keepsMemory())
+      for (Block &copy : staging)
+        copy = Block();
+    if (firstError && !device->isCaptured())
       faults.discard();
   });
   std::exception_ptr lateError = std::exchange(error, nullptr);
+  if (!attempt([&] { device->endRun(); }))
+    lateError = std::exchange(error, nullptr);
   try {
     if (firstError || lateError)
       std::rethrow_exception(firstError ? firstError : lateError);
@@ -137,11 +159,34 @@ void GraphProgram::run(std::span<const GraphTensor> inputs,
 
 void GraphProgram::wait() {
   std::lock_guard lock(turn);
-  // The last run's stream may be gone, but any run begins after that one.
-  device->beginRun(nullptr);
-  device->endRun();
-  device->wait();
-  faults.raise();
+  afterLastRun(*device, [&] {
+    device->wait();
+    faults.raise();
+  });
+}
+
+void GraphProgram::followConfiguration() {
+  int configuration = device->getConfiguration();
+  if (std::exchange(routinesConfiguration, configuration) == configuration)
+    return;
+  if (std::exchange(areRoutinesCaptured, false))
+    retiredRoutines.push_back(std::move(routines));
+  routines.clear();
+  hasRunWhole = false;
+}
+
+/// Fails before the run has made a call that would spoil the caller's capture.
+void GraphProgram::checkCapturable() const {
+  if (needsHost)
+    fail("cannot capture a program in whose runs the host takes part, as it "
+         "does for dynamic shapes, branches on tensors, recursion, Python "
+         "primitives and collectives");
+  if (!hasRunWhole)
+    fail("cannot capture a program's first run, or its first with other TF32 "
+         "settings; run it once outside the capture");
+  if (!std::ranges::all_of(current.inputs, &GraphTensor::onDevice) ||
+      !std::ranges::all_of(current.outputs, &GraphTensor::onDevice))
+    fail("cannot capture a run on tensors in host memory");
 }
 
 void *GraphProgram::placeOnDevice(const GraphTensor &tensor, size_t index,
@@ -172,7 +217,12 @@ void GraphProgram::callEntry() {
 }
 
 void GraphProgram::execute() {
-  faults.raise("in an earlier run: ");
+  if (device->isCaptured()) {
+    checkCapturable();
+    areRoutinesCaptured = true;
+  } else {
+    faults.raise("in an earlier run: ");
+  }
   std::span<const GraphTensor> inputs = current.inputs,
                                outputs = current.outputs;
   for (size_t index = 0; index < inputs.size(); ++index) {
@@ -187,7 +237,8 @@ void GraphProgram::execute() {
   for (size_t index = 0; index < outputs.size(); ++index)
     results[index] = placeOnDevice(outputs[index], inputs.size() + index,
                                    types[index].bytes);
-  arguments.back() = memory.getArena();
+  arguments[staging.size()] = memory.getArena();
+  arguments.back() = memory.getScratch(0);
 
   callEntry();
   if (error)
@@ -226,21 +277,21 @@ void GraphProgram::deliver(int64_t index, void *buffer, const int64_t *sizes) {
 namespace {
 class NextSeed final : public Routine {
 public:
-  explicit NextSeed(GraphProgram &program) : program(program) {}
+  explicit NextSeed(GraphDevice &device) : device(device) {}
 
   static std::unique_ptr<Routine> prepare(const Descriptor &descriptor,
                                           GraphProgram &program) {
     descriptor.expectTensors(0, 1);
-    return std::make_unique<NextSeed>(program);
+    return std::make_unique<NextSeed>(program.getDevice());
   }
 
   void run(void **buffers, std::byte *scratch) override {
-    uint64_t seed = program.drawSeed();
-    program.getDevice().copy(buffers[0], &seed, sizeof seed);
+    device.drawSeed(buffers[0]);
   }
+  bool isReplayable() const override { return true; }
 
 private:
-  GraphProgram &program;
+  GraphDevice &device;
 };
 
 /// The libraries refuse empty tensors. Whatever they would sum is zero.

@@ -24,6 +24,9 @@ public:
   int64_t getPeakBytes() const;
   uint64_t getSeed() const;
   void setSeed(uint64_t seed);
+  int getGpu() const { return device->getGpu(); }
+  void allowTf32(bool products, bool convolutions);
+  void setAllocator(const GraphGpuAllocator &allocator);
 
   void run(std::span<const GraphTensor> inputs,
            std::span<const GraphTensor> outputs, void *stream,
@@ -59,7 +62,6 @@ public:
   }
   void deliver(int64_t index, void *buffer, const int64_t *sizes);
   void *getConstant(const void *data, int64_t bytes);
-  uint64_t drawSeed();
 
   /// The number of recursive calls that have not returned.
   int64_t callDepth = 0;
@@ -68,6 +70,8 @@ public:
 
 private:
   void *placeOnDevice(const GraphTensor &tensor, size_t index, int64_t bytes);
+  void followConfiguration();
+  void checkCapturable() const;
   void execute();
   void callEntry();
   std::unique_ptr<graph::runtime::Routine> prepare(const char *text,
@@ -93,13 +97,18 @@ private:
 
   graph::runtime::RoutineCache routines;
   int routinesConfiguration = 0;
+  /// Whether a graph of the caller's may run what the routines own.
+  bool areRoutinesCaptured = false;
+  /// Such routines of earlier configurations.
+  std::list<graph::runtime::RoutineCache> retiredRoutines;
   std::map<std::pair<const void *, int64_t>, graph::runtime::Block> constants;
   /// The device's copies of those inputs and outputs that it cannot use as they
   /// are.
   std::vector<graph::runtime::Block> staging;
+  /// The entry's buffers, and then the scratch buffer, which a recording of a
+  /// run depends on too.
   std::vector<void *> arguments;
 
-  uint64_t seedState = 0;
   bool hasRunWhole = false;
   std::exception_ptr error;
   mutable std::mutex turn;

@@ -1,6 +1,6 @@
 // Convolutions and their gradients on cuDNN.
 
-#include "cuda/Routines.h"
+#include "cuda/Search.h"
 #include "cuda/Tensors.h"
 #include "cuda/TrialBuffers.h"
 
@@ -8,9 +8,9 @@
 
 using namespace graph::runtime;
 
-static cudnnMathType_t getMathType(GraphElementType element) {
+static cudnnMathType_t getMathType(GraphElementType element, bool allowsTf32) {
   if (element == GraphF32)
-    return CUDNN_FMA_MATH; // The default would allow TF32.
+    return allowsTf32 ? CUDNN_DEFAULT_MATH : CUDNN_FMA_MATH;
   return element == GraphF64 ? CUDNN_DEFAULT_MATH : CUDNN_TENSOR_OP_MATH;
 }
 
@@ -41,195 +41,168 @@ class Convolution : public CudaRoutine {
 public:
   explicit Convolution(const ConvolutionProblem &problem);
 
-protected:
-  using enum TrialBuffers::Part;
+  void attach(const CudaContext &device) final;
+  void run(void **buffers, std::byte *scratch) final {
+    check(queue(buffers, scratch), "cuDNN's convolution");
+  }
 
-  /// Takes the fastest algorithm that is direct and deterministic, and works in
-  /// a bounded workspace. Where none can be timed, cuDNN's ranking stands in.
-  template <typename Candidate, typename Suggest, typename QueryWorkspace,
-            typename Time>
-  auto chooseAlgorithm(Suggest suggest, QueryWorkspace queryWorkspace,
-                       Time time) {
-    auto tryOut = [&](const Candidate &candidate) {
+protected:
+  /// The algorithms that may be used, in the order of cuDNN's heuristic. Their
+  /// variant is the math type.
+  virtual std::vector<Algorithm> rank() = 0;
+  /// Runs `algorithm`.
+  virtual cudnnStatus_t queue(void **buffers, std::byte *scratch) = 0;
+
+  /// Those that are direct and deterministic, and work in a bounded workspace.
+  template <typename Candidate, typename Suggest, typename QueryWorkspace>
+  std::vector<Algorithm> keepUsable(Suggest suggest,
+                                    QueryWorkspace queryWorkspace) {
+    cudnnMathType_t allowed =
+        getMathType(problem.element, context->tf32Convolutions);
+    setMathType(allowed);
+    std::vector<Candidate> ranked(maxCandidates);
+    int count = 0;
+    suggest(&count, ranked.data());
+    std::vector<Algorithm> usable;
+    for (const Candidate &candidate : std::span(ranked).first(count)) {
       if (candidate.status != CUDNN_STATUS_SUCCESS ||
           candidate.determinism != CUDNN_DETERMINISTIC ||
           !isDirect(candidate.algo))
-        return false;
-      setMathType(element == GraphF32 ? getMathType(element)
-                                      : candidate.mathType);
-      return queryWorkspace(candidate.algo) == CUDNN_STATUS_SUCCESS &&
-             workspaceBytes <= maxWorkspaceBytes;
-    };
-    std::vector<Candidate> ranked(maxCandidates), timed(maxCandidates);
-    int numRanked = 0, numTimed = 0;
-    suggest(&numRanked, ranked.data());
-    ranked.resize(numRanked);
-
-    if (context->searches) {
-      size_t room = 0;
-      for (const Candidate &candidate : ranked)
-        if (tryOut(candidate))
-          room = std::max(room, workspaceBytes);
-      setMathType(getMathType(element));
-      TrialBuffers trial({xBytes, wBytes, yBytes, static_cast<int64_t>(room)},
-                         context->stream);
-      if (!trial ||
-          time(trial, room, &numTimed, timed.data()) != CUDNN_STATUS_SUCCESS)
-        numTimed = 0;
+        continue;
+      // For f32 cuDNN also suggests math that rounds more than is allowed.
+      Algorithm next{candidate.algo,
+                     problem.element == GraphF32 ? allowed : candidate.mathType,
+                     0};
+      setMathType(next.variant);
+      if (queryWorkspace(candidate.algo, &next.workspaceBytes) ==
+              CUDNN_STATUS_SUCCESS &&
+          next.workspaceBytes <= maxWorkspaceBytes &&
+          std::ranges::count(usable, next) == 0)
+        usable.push_back(next);
     }
-    timed.resize(numTimed);
-    // cuDNN also times its default math, which for f32 is TF32.
-    if (element == GraphF32)
-      std::ranges::stable_partition(timed, [](const Candidate &candidate) {
-        return candidate.mathType == CUDNN_FMA_MATH;
-      });
-
-    for (const std::vector<Candidate> *list : {&timed, &ranked})
-      if (auto best = std::ranges::find_if(*list, tryOut);
-          best != list->end()) {
-        reserveScratch(static_cast<int64_t>(workspaceBytes));
-        return best->algo;
-      }
-    fail("cuDNN has no direct and deterministic algorithm that needs at most ",
-         maxWorkspaceBytes, " bytes of workspace");
-  }
-
-  void setMathType(cudnnMathType_t math) {
-    GRAPH_CHECKED(cudnnSetConvolutionMathType, window.get(), math);
+    if (usable.empty())
+      fail(
+          "cuDNN has no direct and deterministic algorithm that needs at most ",
+          maxWorkspaceBytes, " bytes of workspace");
+    return usable;
   }
 
   /// An algorithm can be listed once for each math type.
   static constexpr int maxCandidates = 32;
   static constexpr size_t maxWorkspaceBytes = size_t{1} << 31;
 
-  GraphElementType element;
+  ConvolutionProblem problem;
   const void *alpha, *beta;
   TensorDescriptor x, y;
   FilterDescriptor w;
-  int64_t xBytes, wBytes, yBytes;
   Owned<cudnnConvolutionDescriptor_t, cudnnDestroyConvolutionDescriptor> window;
-  size_t workspaceBytes = 0;
+  Algorithm algorithm{};
+
+private:
+  void setMathType(int math) {
+    GRAPH_CHECKED(cudnnSetConvolutionMathType, window.get(),
+                  static_cast<cudnnMathType_t>(math));
+  }
+  void use(const Algorithm &next) {
+    algorithm = next;
+    setMathType(next.variant);
+  }
+
+  std::vector<int64_t> identify() const;
+  Algorithm findFastest();
 };
 
 class Forward final : public Convolution {
 public:
   using Convolution::Convolution;
 
-  void attach(const CudaContext &device) override {
-    CudaRoutine::attach(device);
-    algorithm = chooseAlgorithm<cudnnConvolutionFwdAlgoPerf_t>(
+private:
+  std::vector<Algorithm> rank() override {
+    return keepUsable<cudnnConvolutionFwdAlgoPerf_t>(
         [&](int *count, auto *ranked) {
-          GRAPH_CHECKED(cudnnGetConvolutionForwardAlgorithm_v7, device.cudnn,
+          GRAPH_CHECKED(cudnnGetConvolutionForwardAlgorithm_v7, context->cudnn,
                         x.get(), w.get(), window.get(), y.get(), maxCandidates,
                         count, ranked);
         },
-        [&](auto candidate) {
+        [&](auto number, size_t *bytes) {
           return cudnnGetConvolutionForwardWorkspaceSize(
-              device.cudnn, x.get(), w.get(), window.get(), y.get(), candidate,
-              &workspaceBytes);
-        },
-        [&](const TrialBuffers &trial, size_t room, int *count,
-            cudnnConvolutionFwdAlgoPerf_t *timed) {
-          return cudnnFindConvolutionForwardAlgorithmEx(
-              device.cudnn, x.get(), trial[X], w.get(), trial[W], window.get(),
-              y.get(), trial[Y], maxCandidates, count, timed, trial[Workspace],
-              room);
+              context->cudnn, x.get(), w.get(), window.get(), y.get(), number,
+              bytes);
         });
   }
 
-  void run(void **buffers, std::byte *scratch) override {
-    GRAPH_CHECKED(cudnnConvolutionForward, context->cudnn, alpha, x.get(),
-                  buffers[0], w.get(), buffers[1], window.get(), algorithm,
-                  scratch, workspaceBytes, beta, y.get(), buffers[2]);
+  cudnnStatus_t queue(void **buffers, std::byte *scratch) override {
+    return cudnnConvolutionForward(
+        context->cudnn, alpha, x.get(), buffers[0], w.get(), buffers[1],
+        window.get(), static_cast<cudnnConvolutionFwdAlgo_t>(algorithm.number),
+        scratch, algorithm.workspaceBytes, beta, y.get(), buffers[2]);
   }
-
-private:
-  cudnnConvolutionFwdAlgo_t algorithm{};
 };
 
 class BackwardData final : public Convolution {
 public:
   using Convolution::Convolution;
 
-  void attach(const CudaContext &device) override {
-    CudaRoutine::attach(device);
-    algorithm = chooseAlgorithm<cudnnConvolutionBwdDataAlgoPerf_t>(
+private:
+  std::vector<Algorithm> rank() override {
+    return keepUsable<cudnnConvolutionBwdDataAlgoPerf_t>(
         [&](int *count, auto *ranked) {
           GRAPH_CHECKED(cudnnGetConvolutionBackwardDataAlgorithm_v7,
-                        device.cudnn, w.get(), y.get(), window.get(), x.get(),
+                        context->cudnn, w.get(), y.get(), window.get(), x.get(),
                         maxCandidates, count, ranked);
         },
-        [&](auto candidate) {
+        [&](auto number, size_t *bytes) {
           return cudnnGetConvolutionBackwardDataWorkspaceSize(
-              device.cudnn, w.get(), y.get(), window.get(), x.get(), candidate,
-              &workspaceBytes);
-        },
-        [&](const TrialBuffers &trial, size_t room, int *count,
-            cudnnConvolutionBwdDataAlgoPerf_t *timed) {
-          return cudnnFindConvolutionBackwardDataAlgorithmEx(
-              device.cudnn, w.get(), trial[W], y.get(), trial[Y], window.get(),
-              x.get(), trial[X], maxCandidates, count, timed, trial[Workspace],
-              room);
+              context->cudnn, w.get(), y.get(), window.get(), x.get(), number,
+              bytes);
         });
   }
 
-  void run(void **buffers, std::byte *scratch) override {
-    GRAPH_CHECKED(cudnnConvolutionBackwardData, context->cudnn, alpha, w.get(),
-                  buffers[1], y.get(), buffers[0], window.get(), algorithm,
-                  scratch, workspaceBytes, beta, x.get(), buffers[2]);
+  cudnnStatus_t queue(void **buffers, std::byte *scratch) override {
+    return cudnnConvolutionBackwardData(
+        context->cudnn, alpha, w.get(), buffers[1], y.get(), buffers[0],
+        window.get(),
+        static_cast<cudnnConvolutionBwdDataAlgo_t>(algorithm.number), scratch,
+        algorithm.workspaceBytes, beta, x.get(), buffers[2]);
   }
-
-private:
-  cudnnConvolutionBwdDataAlgo_t algorithm{};
 };
 
 class BackwardFilter final : public Convolution {
 public:
   using Convolution::Convolution;
 
-  void attach(const CudaContext &device) override {
-    CudaRoutine::attach(device);
-    algorithm = chooseAlgorithm<cudnnConvolutionBwdFilterAlgoPerf_t>(
+private:
+  std::vector<Algorithm> rank() override {
+    return keepUsable<cudnnConvolutionBwdFilterAlgoPerf_t>(
         [&](int *count, auto *ranked) {
           GRAPH_CHECKED(cudnnGetConvolutionBackwardFilterAlgorithm_v7,
-                        device.cudnn, x.get(), y.get(), window.get(), w.get(),
+                        context->cudnn, x.get(), y.get(), window.get(), w.get(),
                         maxCandidates, count, ranked);
         },
-        [&](auto candidate) {
+        [&](auto number, size_t *bytes) {
           return cudnnGetConvolutionBackwardFilterWorkspaceSize(
-              device.cudnn, x.get(), y.get(), window.get(), w.get(), candidate,
-              &workspaceBytes);
-        },
-        [&](const TrialBuffers &trial, size_t room, int *count,
-            cudnnConvolutionBwdFilterAlgoPerf_t *timed) {
-          return cudnnFindConvolutionBackwardFilterAlgorithmEx(
-              device.cudnn, x.get(), trial[X], y.get(), trial[Y], window.get(),
-              w.get(), trial[W], maxCandidates, count, timed, trial[Workspace],
-              room);
+              context->cudnn, x.get(), y.get(), window.get(), w.get(), number,
+              bytes);
         });
   }
 
-  void run(void **buffers, std::byte *scratch) override {
-    GRAPH_CHECKED(cudnnConvolutionBackwardFilter, context->cudnn, alpha,
-                  x.get(), buffers[1], y.get(), buffers[0], window.get(),
-                  algorithm, scratch, workspaceBytes, beta, w.get(),
-                  buffers[2]);
+  cudnnStatus_t queue(void **buffers, std::byte *scratch) override {
+    return cudnnConvolutionBackwardFilter(
+        context->cudnn, alpha, x.get(), buffers[1], y.get(), buffers[0],
+        window.get(),
+        static_cast<cudnnConvolutionBwdFilterAlgo_t>(algorithm.number), scratch,
+        algorithm.workspaceBytes, beta, w.get(), buffers[2]);
   }
-
-private:
-  cudnnConvolutionBwdFilterAlgo_t algorithm{};
 };
 } // namespace
 
 Convolution::Convolution(const ConvolutionProblem &problem)
-    : element(problem.element), alpha(getScalar(element, true)),
-      beta(getScalar(element, problem.accumulate)),
-      x(describeTensor(element, problem.x.sizes, problem.channelsLast)),
-      y(describeTensor(element, problem.y.sizes, problem.channelsLast)),
-      w(describeFilter(element, problem.w.sizes, problem.channelsLast)),
-      xBytes(countBytes(element, problem.x.sizes)),
-      wBytes(countBytes(element, problem.w.sizes)),
-      yBytes(countBytes(element, problem.y.sizes)) {
+    : problem(problem), alpha(getScalar(problem.element, true)),
+      beta(getScalar(problem.element, problem.accumulate)),
+      x(describeTensor(problem.element, problem.x.sizes, problem.channelsLast)),
+      y(describeTensor(problem.element, problem.y.sizes, problem.channelsLast)),
+      w(describeFilter(problem.element, problem.w.sizes,
+                       problem.channelsLast)) {
   cudnnConvolutionDescriptor_t created = nullptr;
   GRAPH_CHECKED(cudnnCreateConvolutionDescriptor, &created);
   window.reset(created);
@@ -240,15 +213,71 @@ Convolution::Convolution(const ConvolutionProblem &problem)
                 toInt(pads[1]), toInt(strides[0]), toInt(strides[1]),
                 toInt(problem.dilations[0]), toInt(problem.dilations[1]),
                 CUDNN_CROSS_CORRELATION,
-                element == GraphF64 ? CUDNN_DATA_DOUBLE : CUDNN_DATA_FLOAT);
+                problem.element == GraphF64 ? CUDNN_DATA_DOUBLE
+                                            : CUDNN_DATA_FLOAT);
   GRAPH_CHECKED(cudnnSetConvolutionGroupCount, window.get(),
                 toInt(problem.groups));
-  setMathType(getMathType(element));
 
   std::array<int, 4> sizes{};
   GRAPH_CHECKED(cudnnGetConvolution2dForwardOutputDim, window.get(), x.get(),
                 w.get(), &sizes[0], &sizes[1], &sizes[2], &sizes[3]);
   checkOutputSizes(sizes, problem.y.sizes);
+}
+
+void Convolution::attach(const CudaContext &device) {
+  CudaRoutine::attach(device);
+  use(device.searches
+          ? searchOnce(device, identify(), [&] { return findFastest(); })
+          : rank().front());
+  reserveScratch(static_cast<int64_t>(algorithm.workspaceBytes));
+}
+
+std::vector<int64_t> Convolution::identify() const {
+  std::vector<int64_t> key{
+      static_cast<int64_t>(problem.pass),
+      problem.element,
+      getMathType(problem.element, context->tf32Convolutions),
+      problem.channelsLast,
+      problem.accumulate,
+      problem.groups};
+  for (const ImageSizes &sizes : {problem.x.sizes, problem.w.sizes})
+    key.insert(key.end(), sizes.begin(), sizes.end());
+  for (const Extent &extent :
+       {problem.window.strides, problem.window.padsBefore, problem.dilations})
+    key.insert(key.end(), extent.begin(), extent.end());
+  return key;
+}
+
+/// Times the very call that a run makes: cuDNN's own search has no beta, and an
+/// algorithm may take another pass to accumulate. Where none can be timed, the
+/// ranking stands in.
+Algorithm Convolution::findFastest() {
+  std::vector<Algorithm> usable = rank();
+  Algorithm fastest = usable.front();
+  if (usable.size() == 1)
+    return fastest;
+  std::array<int64_t, 3> bytes{};
+  for (const auto &[sizes, buffer] : {problem.x, problem.w, problem.y})
+    bytes[buffer] = countBytes(problem.element, sizes);
+  size_t room =
+      std::ranges::max(usable, {}, &Algorithm::workspaceBytes).workspaceBytes;
+  TrialBuffers trial(*context, bytes, static_cast<int64_t>(room));
+  if (!trial)
+    return fastest;
+
+  std::optional<float> best;
+  for (const Algorithm &candidate : usable) {
+    use(candidate);
+    std::optional<float> time = timeOnDevice(*context, [&] {
+      return queue(trial.getTensors(), trial.getScratch()) ==
+             CUDNN_STATUS_SUCCESS;
+    });
+    if (time && (!best || *time < *best)) {
+      best = time;
+      fastest = candidate;
+    }
+  }
+  return fastest;
 }
 
 /// The trailing pad only decides how many windows fit. Where the leading pad

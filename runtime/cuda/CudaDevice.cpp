@@ -1,6 +1,10 @@
 // The CUDA device: its memory, its stream and generated PTX kernels.
 
+#include "cuda/CudaMemory.h"
 #include "cuda/DeviceCount.h"
+#include "cuda/DeviceSeeds.h"
+#include "cuda/Handles.h"
+#include "cuda/OutsideCapture.h"
 #include "cuda/Replayer.h"
 #include "cuda/Routines.h"
 
@@ -16,18 +20,32 @@ namespace {
 class CudaDevice final : public GraphDevice {
 public:
   CudaDevice();
+  ~CudaDevice() override;
 
   bool isHost() const override { return false; }
-  void *allocate(int64_t bytes) override;
-  // This waits for the work that may still use the block.
+  bool keepsMemory() const override { return !memory.isLentPerRun(); }
+  int getConfiguration() const override {
+    return (context.tf32Products ? 1 : 0) | (context.tf32Convolutions ? 2 : 0);
+  }
+
+  int getGpu() const override { return context.gpu; }
+  void allowTf32(bool products, bool convolutions) override;
+  void setAllocator(const GraphGpuAllocator &allocator) override {
+    memory.setAllocator(allocator);
+  }
+
+  void *allocate(int64_t bytes) override { return memory.allocate(bytes); }
   void release(void *block, int64_t bytes) noexcept override {
-    cudaFree(block);
+    memory.release(block);
   }
 
   std::shared_ptr<void> allocateShared(int64_t bytes) override {
     void *block = nullptr;
     GRAPH_CHECKED(cudaHostAlloc, &block, bytes, cudaHostAllocMapped);
-    return {block, Destroyer<cudaFreeHost>()};
+    return {block, [](void *shared) {
+              OutsideCapture outside;
+              cudaFreeHost(shared);
+            }};
   }
 
   void copy(void *to, const void *from, int64_t bytes) override {
@@ -39,10 +57,16 @@ public:
   void beginRun(void *stream) override;
   void endRun() override;
   void wait() override { GRAPH_CHECKED(cudaStreamSynchronize, context.stream); }
+  bool isCaptured() const override { return context.isCaptured; }
+
+  void setSeed(uint64_t seed) override { seeds.restart(seed); }
+  uint64_t getSeed() override { return seeds.read(); }
+  void drawSeed(void *result) override { seeds.draw(result); }
 
   bool replay(std::span<void *const> arguments,
               const std::function<bool()> &queue) override {
-    return replays && replayer.replay(context, arguments, queue);
+    return replays && !context.isCaptured &&
+           replayer.replay(context, arguments, queue);
   }
 
   void launchPtx(const char *ptx, const char *name, std::span<void *> buffers,
@@ -67,14 +91,15 @@ private:
   cudaKernel_t getKernel(const char *ptx, const char *name);
 
   bool searches = true, replays = true;
-  int ordinal = 0, callersOrdinal = 0;
-  Owned<cudnnHandle_t, cudnnDestroy> cudnn;
-  Owned<cublasHandle_t, cublasDestroy> cublas;
-  Owned<cudaEvent_t, cudaEventDestroy> endOfLastRun;
+  int callersGpu = 0;
+  Event endOfLastRun;
   CudaContext context;
+  /// Null between runs.
+  BorrowedHandles handles;
+  CudaMemory memory{context};
+  DeviceSeeds seeds{*this};
   std::unordered_map<const char *, Module> modules;
   std::vector<void *> kernelArguments;
-  // Its graphs hold kernels of the modules, so it goes first.
   Replayer replayer;
 };
 } // namespace
@@ -106,43 +131,62 @@ CudaDevice::CudaDevice() {
     fail("cuDNN ", CUDNN_MAJOR, " is needed, but version ", version,
          " is loaded");
 
-  GRAPH_CHECKED(cudaGetDevice, &ordinal);
-  GRAPH_CHECKED(cudnnCreate, &context.cudnn);
-  cudnn.reset(context.cudnn);
-  GRAPH_CHECKED(cublasCreate, &context.cublas);
-  cublas.reset(context.cublas);
-  // Leaves TF32 off, and keeps the sums of half types in f32.
-  GRAPH_CHECKED(cublasSetMathMode, context.cublas,
-                CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
-
-  cudaEvent_t event = nullptr;
-  GRAPH_CHECKED(cudaEventCreateWithFlags, &event, cudaEventDisableTiming);
-  endOfLastRun.reset(event);
+  GRAPH_CHECKED(cudaGetDevice, &context.gpu);
+  borrowHandles(context.gpu); // If the libraries cannot start, say so now.
+  endOfLastRun = createEvent();
+  context.endOfLastRun = endOfLastRun.get();
+  context.memory = &memory;
 }
 
-void *CudaDevice::allocate(int64_t bytes) {
-  void *block = nullptr;
-  cudaError_t status = cudaMalloc(&block, bytes);
-  if (status == cudaErrorMemoryAllocation) {
-    cudaGetLastError(); // Or the next library to ask would take it for its own.
-    return nullptr;
-  }
-  check(status, "cudaMalloc");
-  return block;
+CudaDevice::~CudaDevice() {
+  OutsideCapture outside;
+  // Queued work and graphs hold kernels of the modules.
+  cudaEventSynchronize(context.endOfLastRun);
+  replayer = {};
+  modules.clear();
+}
+
+void CudaDevice::allowTf32(bool products, bool convolutions) {
+  int before = getConfiguration();
+  context.tf32Products = products;
+  context.tf32Convolutions = convolutions;
+  if (getConfiguration() != before)
+    replayer.forgetRuns();
 }
 
 void CudaDevice::beginRun(void *stream) {
-  GRAPH_CHECKED(cudaGetDevice, &callersOrdinal);
-  GRAPH_CHECKED(cudaSetDevice, ordinal);
-  context.useStream(static_cast<cudaStream_t>(stream));
-  // The last run may still be using the arena, on another stream.
-  GRAPH_CHECKED(cudaStreamWaitEvent, context.stream, endOfLastRun.get(), 0);
+  callersGpu = context.gpu;
+  context.stream = static_cast<cudaStream_t>(stream);
+  GRAPH_CHECKED(cudaGetDevice, &callersGpu);
+  GRAPH_CHECKED(cudaSetDevice, context.gpu);
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  GRAPH_CHECKED(cudaStreamIsCapturing, context.stream, &capture);
+  context.isCaptured = capture != cudaStreamCaptureStatusNone;
+  // The last run may still be using the arena, on another stream. A graph
+  // cannot wait for it, so there the order is the caller's to keep.
+  if (context.isCaptured)
+    memory.pinBlocks();
+  else
+    GRAPH_CHECKED(cudaStreamWaitEvent, context.stream, context.endOfLastRun, 0);
+  context.isRunning = true;
+
+  handles = borrowHandles(context.gpu);
+  context.cudnn = handles->cudnn.get();
+  context.cublas = handles->cublas.get();
+  context.useStream(context.stream);
+  seeds.flush();
 }
 
 void CudaDevice::endRun() {
-  cudaError_t recorded = cudaEventRecord(endOfLastRun.get(), context.stream);
-  if (callersOrdinal != ordinal)
-    GRAPH_CHECKED(cudaSetDevice, callersOrdinal);
+  cudaError_t recorded = cudaSuccess;
+  if (context.isRunning && !context.isCaptured)
+    recorded = cudaEventRecord(context.endOfLastRun, context.stream);
+  context.isRunning = context.isCaptured = false;
+  context.cudnn = nullptr;
+  context.cublas = nullptr;
+  handles.reset();
+  if (callersGpu != context.gpu)
+    GRAPH_CHECKED(cudaSetDevice, callersGpu);
   check(recorded, "cudaEventRecord");
 }
 

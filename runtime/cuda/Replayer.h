@@ -16,6 +16,7 @@ public:
   /// As GraphDevice::replay.
   bool replay(CudaContext &context, std::span<void *const> arguments,
               const std::function<bool()> &queue);
+  void forgetRuns() { runs.clear(); }
 
 private:
   using Graph = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;

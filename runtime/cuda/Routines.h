@@ -9,7 +9,10 @@
 
 namespace graph::runtime {
 
-/// What routines use of an open device. The stream changes from run to run.
+class CudaMemory;
+
+/// What routines use of an open device. The stream and the handles change from
+/// run to run.
 struct CudaContext {
   void useStream(cudaStream_t next) {
     stream = next;
@@ -20,6 +23,15 @@ struct CudaContext {
   cudnnHandle_t cudnn = nullptr;
   cublasHandle_t cublas = nullptr;
   cudaStream_t stream = nullptr;
+  int gpu = 0;
+  CudaMemory *memory = nullptr;
+  /// Follows all work that has been queued, outside the caller's graphs.
+  cudaEvent_t endOfLastRun = nullptr;
+  /// Whether a run has begun, and whether the caller is capturing it.
+  bool isRunning = false, isCaptured = false;
+  /// Whether f32 operands may be rounded to TF32. Routines are prepared again
+  /// after a change.
+  bool tf32Products = false, tf32Convolutions = false;
   /// Whether the routine being attached may time its algorithms.
   bool searches = false;
   /// Only on request: the fused calls can overflow on an outlier.

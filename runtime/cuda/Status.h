@@ -16,8 +16,10 @@
 namespace graph::runtime {
 
 inline void check(cudaError_t status, const char *function) {
-  if (status != cudaSuccess)
-    fail(function, " failed: ", cudaGetErrorString(status));
+  if (status == cudaSuccess)
+    return;
+  cudaGetLastError(); // Or the next library to ask would take it for its own.
+  fail(function, " failed: ", cudaGetErrorString(status));
 }
 
 inline void check(cudnnStatus_t status, const char *function) {
@@ -53,6 +55,14 @@ struct Destroyer {
 template <typename Handle, auto Destroy>
 using Owned =
     std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
+
+using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+
+inline Event createEvent(unsigned flags = cudaEventDisableTiming) {
+  cudaEvent_t event = nullptr;
+  GRAPH_CHECKED(cudaEventCreateWithFlags, &event, flags);
+  return Event(event);
+}
 
 } // namespace graph::runtime
 

@@ -3,9 +3,9 @@
 #ifndef GRAPH_RUNTIME_CUDA_TRIALBUFFERS_H
 #define GRAPH_RUNTIME_CUDA_TRIALBUFFERS_H
 
-#include "cuda/Routines.h"
+#include "cuda/CudaMemory.h"
 
-#include <array>
+#include <vector>
 
 namespace graph::runtime {
 
@@ -13,32 +13,38 @@ namespace graph::runtime {
 /// gets zeroed tensors of its own, and never sees a program's.
 class TrialBuffers {
 public:
-  enum Part { X, W, Y, Workspace };
-
-  TrialBuffers(const std::array<int64_t, 4> &bytes, cudaStream_t stream) {
-    int64_t total = 0;
-    for (Part part : {X, W, Y, Workspace}) {
-      offsets[part] = total;
-      total += roundUp(bytes[part], alignment);
-    }
-    void *data = nullptr;
-    if (cudaMalloc(&data, total) != cudaSuccess) {
-      cudaGetLastError();
+  TrialBuffers(const CudaContext &context, std::span<const int64_t> tensorBytes,
+               int64_t scratchBytes)
+      : block(nullptr, {context.memory}) {
+    for (int64_t bytes : tensorBytes)
+      scratchOffset += roundUp(bytes, alignment);
+    block.reset(static_cast<std::byte *>(
+        context.memory->allocate(scratchOffset + scratchBytes)));
+    if (!block)
       return;
+    std::byte *next = block.get();
+    for (int64_t bytes : tensorBytes) {
+      tensors.push_back(next);
+      next += roundUp(bytes, alignment);
     }
-    block.reset(data);
-    GRAPH_CHECKED(cudaMemsetAsync, data, 0, offsets[Workspace], stream);
+    GRAPH_CHECKED(cudaMemsetAsync, block.get(), 0, scratchOffset,
+                  context.stream);
   }
 
   /// False if the device has no room.
   explicit operator bool() const { return block != nullptr; }
-  void *operator[](Part part) const {
-    return static_cast<std::byte *>(block.get()) + offsets[part];
-  }
+  void **getTensors() { return tensors.data(); }
+  std::byte *getScratch() const { return block.get() + scratchOffset; }
 
 private:
-  Owned<void *, cudaFree> block;
-  std::array<int64_t, 4> offsets{};
+  struct Release {
+    CudaMemory *memory;
+    void operator()(std::byte *data) const { memory->release(data); }
+  };
+
+  std::unique_ptr<std::byte, Release> block;
+  std::vector<void *> tensors;
+  int64_t scratchOffset = 0;
 };
 
 } // namespace graph::runtime

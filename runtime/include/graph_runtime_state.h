@@ -9,7 +9,8 @@
 extern "C" {
 #endif
 
-/// The seed with which graphProgramSeed continues this program's sequence.
+/// The seed with which graphProgramSeed continues this program's sequence. It
+/// waits for queued runs, and gives 0 with graphLastError set if that fails.
 GRAPH_API uint64_t graphProgramSeedState(const GraphProgram *program);
 
 #ifdef __cplusplus

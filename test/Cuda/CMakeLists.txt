@@ -2,7 +2,7 @@
 
 add_library(GraphCudaStandIn MODULE
   StandIn/BatchNorm.cpp StandIn/Convolution.cpp StandIn/Device.cpp
-  StandIn/Capture.cpp StandIn/FusedBatchNorm.cpp
+  StandIn/Capture.cpp StandIn/FusedBatchNorm.cpp StandIn/Timeline.cpp
   StandIn/Launch.cpp StandIn/Matmul.cpp StandIn/Pooling.cpp
   StandIn/SecondStream.cpp StandIn/Softmax.cpp StandIn/View.cpp)
 target_link_libraries(GraphCudaStandIn PRIVATE GraphCudaLibraries)

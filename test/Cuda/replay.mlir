@@ -7,7 +7,7 @@
 // RUN: env STAND_IN=trace,refuse-capture %{run} | grep stand-in: | FileCheck %s --check-prefix=REFUSED
 // RUN: env STAND_IN=trace GRAPH_CUDA_OFF=replay %{run} | %{never}
 // RUN: env STAND_IN=trace %{run} --entry=read | %{never}
-// RUN: env STAND_IN=trace %{run} --entry=seed | %{never}
+// RUN: env STAND_IN=trace %{run} --entry=seed | FileCheck %s --check-prefix=SEED
 // RUN: env STAND_IN=trace %{run} --entry=dynamic | %{never}
 
 // CHECK:      load
@@ -25,6 +25,9 @@
 // REFUSED-NEXT: launch 4 tasks
 // REFUSED-NEXT: launch 4 tasks
 // REFUSED-NOT: stand-in
+
+// SEED: stand-in: capture
+// SEED-COUNT-2: stand-in: replay
 
 // NEVER: time:
 

@@ -1,5 +1,6 @@
-// A convolution's algorithm is timed once, on buffers of its own: the
-// stand-in's search leaves NaN in its output, and %sum is a live accumulator.
+// A convolution's algorithms are timed once, with its own beta and on buffers
+// of their own: %sum is a live accumulator. On the stand-in the fastest
+// algorithm is the slower one at accumulating.
 
 // REQUIRES: cuda
 // DEFINE: %{run} = %check_on_stand_in %s --rtol=1e-6 --repeat=1
@@ -7,14 +8,21 @@
 // RUN: env STAND_IN=trace GRAPH_CUDA_OFF=search %{run} | FileCheck %s --check-prefix=RANKED --implicit-check-not=search
 // RUN: env STAND_IN=trace,refuse-search %{run} | FileCheck %s --check-prefix=RANKED
 // RUN: env STAND_IN=trace %{run} --entry=dynamic | FileCheck %s --check-prefix=RANKED --implicit-check-not=search
+// RUN: env STAND_IN=trace,tf32 %{run} --tf32=products,convolutions | grep -c 'stand-in: tf32' | grep -x 6
+// RUN: %{run} --tf32=products
 // RUN: not env GRAPH_CUDA_OFF=search,speed %{run} 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 
-// CHECK:      stand-in: search
-// CHECK-NEXT: fastest algorithm
-// CHECK-NEXT: search
-// CHECK-NEXT: fastest algorithm
-// CHECK-NEXT: search
-// CHECK-COUNT-4: fastest algorithm
+// CHECK-COUNT-2: stand-in: search
+// CHECK-NEXT:    fastest algorithm
+// CHECK-NEXT:    search
+// CHECK-NEXT:    search
+// CHECK-NEXT:    suggested algorithm
+// CHECK-NEXT:    search
+// CHECK-NEXT:    search
+// CHECK-NEXT:    suggested algorithm
+// CHECK-NEXT:    fastest algorithm
+// CHECK-NEXT:    suggested algorithm
+// CHECK-NEXT:    suggested algorithm
 // CHECK-NOT: stand-in
 
 // RANKED-NOT: fastest

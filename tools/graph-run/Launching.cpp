@@ -6,6 +6,7 @@
 #include "Safetensors.h"
 #include "SeededInputs.h"
 #include "Tracer.h"
+#include "graph_runtime_gpu.h"
 #include "graph_runtime_memory.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -104,6 +105,10 @@ static FailureOr<Run> runOnInputs(const std::optional<LoadedProgram> &loaded,
   std::vector<GraphProgram *> programs =
       launcher ? launcher->getPrograms()
                : std::vector{executable->getProgram()};
+  for (GraphProgram *program : programs)
+    graphProgramAllowTf32(
+        program, llvm::is_contained(options.tf32, Tf32Use::Products),
+        llvm::is_contained(options.tf32, Tf32Use::Convolutions));
   // Each rank has its own blocks of the whole results too.
   double bytes =
       sumBytes(types) + (launcher ? sumBytes(launcher->getOutputTypes()) : 0);

@@ -17,6 +17,8 @@ inline cl::ValuesClass listTargets() {
       clEnumValN(Target::Reference, "reference", "Plain loops, no library"));
 }
 
+enum class Tf32Use { Products, Convolutions };
+
 struct Options {
   using Text = cl::opt<std::string>;
 
@@ -28,6 +30,14 @@ struct Options {
              cl::desc("The function to run (default: main)"), ours};
   cl::opt<Target> target{"target", cl::init(Target::Cpu), listTargets(),
                          cl::desc("Where to run (default: cpu)"), ours};
+  cl::list<Tf32Use> tf32{
+      "tf32", cl::CommaSeparated,
+      cl::desc("Where the CUDA target may round f32 operands to TF32 (default: "
+               "nowhere)"),
+      cl::values(clEnumValN(Tf32Use::Products, "products", "Matrix products"),
+                 clEnumValN(Tf32Use::Convolutions, "convolutions",
+                            "Convolutions and their gradients")),
+      ours};
   Text inputs{"inputs", cl::value_desc("file.safetensors"),
               cl::desc("The inputs, named by position: 0, 1, ..."), ours};
   Text weights{"weights", cl::value_desc("file.safetensors"),

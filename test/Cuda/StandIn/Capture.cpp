@@ -26,6 +26,7 @@ struct cublasContext {
 
 static thread_local cudaStream_t capturedStream;
 static thread_local cudaGraph_t openGraph;
+static thread_local cudaStreamCaptureMode threadsMode;
 
 bool standin::record(cudaStream_t stream, std::function<void()> work) {
   if (!openGraph)
@@ -37,6 +38,24 @@ bool standin::record(cudaStream_t stream, std::function<void()> work) {
 
 void standin::forbidInCapture(const char *action) {
   require(!openGraph, (std::string("a capture does not ") + action).c_str());
+}
+
+void standin::forbidInStrictCapture(const char *action) {
+  if (threadsMode != cudaStreamCaptureModeRelaxed)
+    forbidInCapture(action);
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode) {
+  std::swap(*mode, threadsMode);
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream,
+                                  cudaStreamCaptureStatus *status) {
+  *status = openGraph && stream == capturedStream
+                ? cudaStreamCaptureStatusActive
+                : cudaStreamCaptureStatusNone;
+  return cudaSuccess;
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream,
@@ -94,6 +113,8 @@ cudaStream_t standin::getStream(cublasHandle_t handle) {
 }
 
 cudnnStatus_t cudnnCreate(cudnnHandle_t *handle) {
+  if (isAsked("memory"))
+    trace("handle");
   *handle = new cudnnContext;
   return CUDNN_STATUS_SUCCESS;
 }
@@ -114,6 +135,7 @@ cublasStatus_t cublasCreate(cublasHandle_t *handle) {
 }
 
 cublasStatus_t cublasDestroy(cublasHandle_t handle) {
+  forbidInCapture("wait for the device, as cublasDestroy does");
   delete handle;
   return CUBLAS_STATUS_SUCCESS;
 }

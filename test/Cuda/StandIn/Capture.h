@@ -15,6 +15,8 @@ namespace standin {
 bool record(cudaStream_t stream, std::function<void()> work);
 /// Aborts under capture: `action` would happen now, and never in a replay.
 void forbidInCapture(const char *action);
+/// The same, unless the thread has relaxed its capture mode.
+void forbidInStrictCapture(const char *action);
 
 cudaStream_t getStream(cudnnHandle_t handle);
 cudaStream_t getStream(cublasHandle_t handle);

@@ -1,9 +1,9 @@
 // Stands in for cuDNN's convolutions and their choice of algorithm.
 
 #include "Capture.h"
+#include "Timeline.h"
 #include "View.h"
 
-#include <cmath>
 #include <cstring>
 #include <vector>
 
@@ -12,17 +12,19 @@ using namespace standin;
 namespace {
 /// In all three passes cuDNN's algorithms 0 and 1 are direct, and 5 is an FFT
 /// or Winograd's method. The runtime has to find out that only the first two
-/// can be used, and only a search tells which is faster.
-enum Algorithm {
-  Usable,
-  Fastest,
-  NotDeterministic,
-  WithoutWorkspaceSize,
-  Transforming = 5
-};
+/// can be used, and only a search tells which is faster: the second, unless it
+/// has to accumulate.
+enum Algorithm { Usable, Fastest, WithoutWorkspaceSize = 3, Transforming = 5 };
 
 size_t countWorkspaceBytes(int algorithm) {
   return algorithm == Fastest ? 3000 : 1000;
+}
+
+bool isAllZero(const View &view) {
+  bool isZero = true;
+  forEachIndex(view.sizes,
+               [&](const Index &at) { isZero = isZero && view.get(at) == 0; });
+  return isZero;
 }
 
 struct Convolution {
@@ -35,6 +37,17 @@ struct Convolution {
   template <typename Term>
   cudnnStatus_t sumInto(const View &result, const void *alpha, const void *beta,
                         Term term) const {
+    bool accumulates = x.type == CUDNN_DATA_DOUBLE
+                           ? *static_cast<const double *>(beta) != 0
+                           : *static_cast<const float *>(beta) != 0;
+    spend(algorithm != Fastest ? 2 : accumulates ? 3 : 1);
+    // Zeros throughout are a search's trial, and stay zeros.
+    if (isAllZero(x) && isAllZero(w) && isAllZero(y))
+      return isAsked("refuse-search") ? CUDNN_STATUS_INTERNAL_ERROR
+                                      : CUDNN_STATUS_SUCCESS;
+    trace(algorithm == Fastest ? "fastest algorithm" : "suggested algorithm");
+    if (usesTf32)
+      trace("tf32");
     std::vector<double> sums(result.getSpan());
     forEachIndex(y.sizes, [&](const Index &atY) {
       int firstChannel = atY[1] / (y.sizes[1] / groups) * w.sizes[1];
@@ -56,14 +69,15 @@ struct Convolution {
   }
 
   View x, w, y;
-  int pads[2], strides[2], dilations[2], groups;
+  int pads[2], strides[2], dilations[2], groups, algorithm;
+  bool usesTf32;
 };
 } // namespace
 
 Convolution::Convolution(cudnnConvolutionDescriptor_t descriptor, View x,
                          View w, View y, int algorithm, void *workspace,
                          size_t givenWorkspaceBytes)
-    : x(x), w(w), y(y) {
+    : x(x), w(w), y(y), algorithm(algorithm) {
   cudnnConvolutionMode_t mode{};
   cudnnDataType_t computeType{};
   cudnnMathType_t math{};
@@ -78,11 +92,11 @@ Convolution::Convolution(cudnnConvolutionDescriptor_t descriptor, View x,
   require(x.type == w.type && x.type == y.type, "the tensors have one type");
   require(computeType == (isDouble ? CUDNN_DATA_DOUBLE : CUDNN_DATA_FLOAT),
           "sums are in at least f32");
-  require(x.type != CUDNN_DATA_FLOAT || math == CUDNN_FMA_MATH,
-          "f32 does not use TF32");
+  usesTf32 = x.type == CUDNN_DATA_FLOAT && math != CUDNN_FMA_MATH;
+  require(!usesTf32 || (isAsked("tf32") && math == CUDNN_DEFAULT_MATH),
+          "f32 is rounded to TF32 at most, and only on request");
   require(!isDouble || x.strides[3] == 1, "f64 is channels-first");
   require(algorithm <= Fastest, "the algorithm is a usable one");
-  trace(algorithm == Fastest ? "fastest algorithm" : "suggested algorithm");
   require(givenWorkspaceBytes >= countWorkspaceBytes(algorithm),
           "the workspace suffices");
   requireOnDevice(workspace, givenWorkspaceBytes);
@@ -116,36 +130,6 @@ static cudnnStatus_t getWorkspaceSize(int algorithm, size_t *bytes) {
   return CUDNN_STATUS_SUCCESS;
 }
 
-/// As cuDNN's does, it leaves nonsense in the output and the workspace.
-template <typename Timing>
-static cudnnStatus_t search(const View &, const View &, const View &output,
-                            void *workspace, size_t bytes, int *count,
-                            Timing *results) {
-  forbidInCapture("search");
-  trace("search");
-  forEachIndex(output.sizes, [&](const Index &at) { output.set(at, NAN); });
-  requireOnDevice(workspace, bytes);
-  std::memset(workspace, 0xFF, bytes);
-  *count = 0;
-  auto add = [&](Algorithm algorithm, cudnnMathType_t math) {
-    results[(*count)++] = {
-        .algo = static_cast<decltype(results->algo)>(algorithm),
-        .status = bytes < countWorkspaceBytes(algorithm)
-                      ? CUDNN_STATUS_ALLOC_FAILED
-                      : CUDNN_STATUS_SUCCESS,
-        .determinism = algorithm == NotDeterministic ? CUDNN_NON_DETERMINISTIC
-                                                     : CUDNN_DETERMINISTIC,
-        .mathType = math};
-  };
-  bool isSingle = output.type == CUDNN_DATA_FLOAT;
-  if (isSingle)
-    add(Usable, CUDNN_DEFAULT_MATH); // It wins only by using TF32.
-  for (Algorithm algorithm : {Transforming, NotDeterministic, Fastest, Usable})
-    add(algorithm, isSingle ? CUDNN_FMA_MATH : CUDNN_DEFAULT_MATH);
-  return isAsked("refuse-search") ? CUDNN_STATUS_INTERNAL_ERROR
-                                  : CUDNN_STATUS_SUCCESS;
-}
-
 using Handle = cudnnHandle_t;
 using Tensor = cudnnTensorDescriptor_t;
 using Filter = cudnnFilterDescriptor_t;
@@ -168,31 +152,6 @@ cudnnStatus_t cudnnGetConvolutionBackwardFilterAlgorithm_v7(
     Handle, Tensor, Tensor, Window, Filter, int capacity, int *count,
     cudnnConvolutionBwdFilterAlgoPerf_t *results) {
   return suggest(capacity, count, results);
-}
-
-cudnnStatus_t cudnnFindConvolutionForwardAlgorithmEx(
-    Handle, Tensor aDesc, const void *a, Filter bDesc, const void *b, Window,
-    Tensor outputDesc, void *output, int, int *count,
-    cudnnConvolutionFwdAlgoPerf_t *results, void *workspace, size_t bytes) {
-  return search({aDesc, a}, {bDesc, b}, {outputDesc, output}, workspace, bytes,
-                count, results);
-}
-
-cudnnStatus_t cudnnFindConvolutionBackwardDataAlgorithmEx(
-    Handle, Filter aDesc, const void *a, Tensor bDesc, const void *b, Window,
-    Tensor outputDesc, void *output, int, int *count,
-    cudnnConvolutionBwdDataAlgoPerf_t *results, void *workspace, size_t bytes) {
-  return search({aDesc, a}, {bDesc, b}, {outputDesc, output}, workspace, bytes,
-                count, results);
-}
-
-cudnnStatus_t cudnnFindConvolutionBackwardFilterAlgorithmEx(
-    Handle, Tensor aDesc, const void *a, Tensor bDesc, const void *b, Window,
-    Filter outputDesc, void *output, int, int *count,
-    cudnnConvolutionBwdFilterAlgoPerf_t *results, void *workspace,
-    size_t bytes) {
-  return search({aDesc, a}, {bDesc, b}, {outputDesc, output}, workspace, bytes,
-                count, results);
 }
 
 cudnnStatus_t

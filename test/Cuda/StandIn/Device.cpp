@@ -2,6 +2,7 @@
 
 #include "Capture.h"
 #include "SecondStream.h"
+#include "Timeline.h"
 #include "View.h"
 
 #include <cstdlib>
@@ -50,7 +51,9 @@ std::span<char> standin::findBlock(const void *data) {
 }
 
 cudaError_t cudaMalloc(void **block, size_t bytes) {
-  forbidInCapture("allocate");
+  forbidInStrictCapture("allocate");
+  if (isAsked("memory"))
+    trace("cudaMalloc");
   constexpr size_t capacity = size_t{1} << 32;
   if (bytes > capacity || posix_memalign(block, 256, bytes))
     return cudaErrorMemoryAllocation;
@@ -61,7 +64,7 @@ cudaError_t cudaMalloc(void **block, size_t bytes) {
 }
 
 cudaError_t cudaFree(void *block) {
-  forbidInCapture("free");
+  forbidInStrictCapture("free");
   std::lock_guard lock(blocksMutex);
   require(getBlocks().erase(reinterpret_cast<uintptr_t>(block)),
           "only blocks from cudaMalloc are freed");
@@ -79,7 +82,7 @@ cudaError_t cudaHostAlloc(void **block, size_t bytes, unsigned flags) {
 }
 
 cudaError_t cudaFreeHost(void *block) {
-  forbidInCapture("free");
+  forbidInStrictCapture("free");
   std::lock_guard lock(blocksMutex);
   getMappedBlocks().erase(reinterpret_cast<uintptr_t>(block));
   std::free(block);
@@ -162,6 +165,8 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  forbidInCapture("record an event that others wait for");
+  stamp(event);
   second::record(event, stream);
   return cudaSuccess;
 }
