@@ -8,19 +8,16 @@
 using namespace graph::runtime;
 
 namespace {
-/// Its link has NCCL communicators of its own, as one communicator would run
-/// the ops of both streams in a row.
+/// It shares the link of the blocking ops, which keeps one order among all.
 class NcclLane final : public Lane {
 public:
-  explicit NcclLane(Rendezvous &rendezvous)
-      : rendezvous(rendezvous), link(graphOpenNcclLink(&rendezvous)),
-        computed(createEvent()) {
+  NcclLane(Rendezvous &rendezvous, Link &link)
+      : rendezvous(rendezvous), link(link), computed(createEvent()) {
     cudaStream_t created = nullptr;
     // Ahead of the rank's kernels, as the partners' devices wait for it.
     GRAPH_CHECKED(cudaStreamCreateWithPriority, &created, cudaStreamNonBlocking,
                   /*priority=*/-1);
     stream.reset(created);
-    link->setStream(created);
   }
 
   void setStream(void *current) override {
@@ -35,7 +32,8 @@ public:
       rendezvous.meet(op, members);
     GRAPH_CHECKED(cudaEventRecord, computed.get(), compute);
     GRAPH_CHECKED(cudaStreamWaitEvent, stream.get(), computed.get(), 0);
-    move(*link);
+    link.setStream(stream.get());
+    link.inTurn([&] { move(link); });
     if (spares.empty())
       spares.push_back(createEvent());
     Event &arrived = arrivals[nextTicket] = std::move(spares.back());
@@ -56,18 +54,10 @@ public:
   }
 
 private:
-  using Event = Owned<cudaEvent_t, cudaEventDestroy>;
-
-  static Event createEvent() {
-    cudaEvent_t event = nullptr;
-    GRAPH_CHECKED(cudaEventCreateWithFlags, &event, cudaEventDisableTiming);
-    return Event(event);
-  }
-
   Rendezvous &rendezvous;
+  Link &link;
   cudaStream_t compute = nullptr;
   Owned<cudaStream_t, cudaStreamDestroy> stream;
-  std::unique_ptr<Link> link;
   Event computed;
   std::map<Ticket, Event> arrivals;
   std::vector<Event> spares;
@@ -75,6 +65,6 @@ private:
 };
 } // namespace
 
-Lane *graphOpenNcclLane(Rendezvous *rendezvous) {
-  return new NcclLane(*rendezvous);
+Lane *graphOpenNcclLane(Rendezvous *rendezvous, Link *link) {
+  return new NcclLane(*rendezvous, *link);
 }

@@ -60,7 +60,8 @@ Lane &GraphCommunicator::getLane(const GraphDevice &device) {
   if (device.isHost())
     return *hostLane;
   if (!ncclLane)
-    ncclLane.reset(LOAD_OPTIONAL("nccl", graphOpenNcclLane)(&rendezvous));
+    ncclLane.reset(LOAD_OPTIONAL("nccl", graphOpenNcclLane)(&rendezvous,
+                                                            &getLink(device)));
   ncclLane->setStream(device.getStream());
   return *ncclLane;
 }

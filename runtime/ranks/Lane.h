@@ -9,8 +9,8 @@
 
 namespace graph::runtime {
 
-/// Started collectives take turns on it. Blocking ones use a link of their own,
-/// and never queue behind them.
+/// Started collectives take turns on it. On the host, blocking ones use a link
+/// of their own, and never queue behind them.
 class GRAPH_API Lane {
 public:
   /// Collectives are numbered in the order of their starts.
@@ -39,6 +39,6 @@ std::unique_ptr<Lane> createThreadLane(Rendezvous &rendezvous);
 
 // In libgraph_runtime_nccl. It throws on failure.
 extern "C" GRAPH_API graph::runtime::Lane *
-graphOpenNcclLane(graph::runtime::Rendezvous *);
+graphOpenNcclLane(graph::runtime::Rendezvous *, graph::runtime::Link *);
 
 #endif // GRAPH_RUNTIME_RANKS_LANE_H

@@ -5,6 +5,8 @@
 
 #include "ranks/Rendezvous.h"
 
+#include <functional>
+
 namespace graph::runtime {
 
 enum class Combiner { Sum, Max, Min };
@@ -48,6 +50,9 @@ public:
   virtual ~Link();
 
   virtual void setStream(void *stream) {}
+  /// Does `work`, which uses the link, as one step in the order of all the
+  /// link's transfers, whatever their streams.
+  virtual void inTurn(const std::function<void()> &work) { work(); }
 
   virtual void fillZeros(std::byte *data, int64_t bytes) = 0;
   virtual void copyRows(Rows to, Rows from, int64_t rowBytes, int64_t rows) = 0;

@@ -1,6 +1,7 @@
 // Stands in for NCCL, between ranks that are threads of this process.
 
 #include "SecondStream.h"
+#include "Timeline.h"
 #include "View.h"
 
 #include <nccl.h>
@@ -19,6 +20,7 @@ using namespace standin;
 
 struct ncclComm { // NOLINT(readability-identifier-naming)
   int clique, rank, ranks;
+  Moment endOfLastOp;
 };
 
 namespace {
@@ -28,12 +30,22 @@ struct Network {
   /// By clique, source and target.
   std::map<std::tuple<int, int, int>, std::deque<std::string>> channels;
   std::atomic<int> cliques = 0;
+  /// By clique, the ranks that have their communicator.
+  std::map<int, int> members;
 };
 } // namespace
 
 static Network network;
 /// The receives of this thread's open group.
 static thread_local std::vector<std::function<void()>> deferred;
+
+static void noteOp(ncclComm_t comm, cudaStream_t stream) {
+  second::noteCollective(stream);
+  comm->endOfLastOp = spend(1);
+  std::lock_guard lock(network.mutex);
+  require(network.members[comm->clique] == comm->ranks,
+          "no op starts while a member is creating its communicator");
+}
 
 static void put(ncclComm_t comm, int to, const void *data, size_t bytes) {
   require(to >= 0 && to < comm->ranks, "a peer is a rank of the communicator");
@@ -63,10 +75,19 @@ ncclResult_t ncclCommInitRank(ncclComm_t *comm, int ranks, ncclUniqueId id,
                               int rank) {
   *comm = new ncclComm{0, rank, ranks};
   std::memcpy(&(*comm)->clique, id.internal, sizeof(int));
+  std::lock_guard lock(network.mutex);
+  ++network.members[(*comm)->clique];
+  return ncclSuccess;
+}
+
+ncclResult_t ncclCommGetAsyncError(ncclComm_t, ncclResult_t *status) {
+  *status = ncclSuccess;
   return ncclSuccess;
 }
 
 ncclResult_t ncclCommAbort(ncclComm_t comm) {
+  require(isKnownToBePast(comm->endOfLastOp),
+          "an abort waits for an event after the communicator's ops");
   delete comm;
   return ncclSuccess;
 }
@@ -82,6 +103,7 @@ ncclResult_t ncclGroupEnd() {
 
 ncclResult_t ncclSend(const void *data, size_t count, ncclDataType_t type,
                       int peer, ncclComm_t comm, cudaStream_t stream) {
+  noteOp(comm, stream);
   second::noteWork(stream, nullptr, 0);
   require(type == ncclInt8, "the stand-in sends only bytes");
   trace("ncclSend");
@@ -91,6 +113,7 @@ ncclResult_t ncclSend(const void *data, size_t count, ncclDataType_t type,
 
 ncclResult_t ncclRecv(void *data, size_t count, ncclDataType_t, int peer,
                       ncclComm_t comm, cudaStream_t stream) {
+  noteOp(comm, stream);
   second::noteWork(stream, data, count);
   requireOnDevice(data, count);
   deferred.emplace_back([=] { take(comm, peer, data, count); });
@@ -124,6 +147,7 @@ static ncclResult_t reduce(const void *in, void *out, size_t count, size_t step,
 ncclResult_t ncclAllReduce(const void *in, void *out, size_t count,
                            ncclDataType_t type, ncclRedOp_t op, ncclComm_t comm,
                            cudaStream_t stream) {
+  noteOp(comm, stream);
   second::noteWork(stream, out, count * sizeof(float));
   return reduce(in, out, count, 0, type, op, comm);
 }
@@ -131,6 +155,7 @@ ncclResult_t ncclAllReduce(const void *in, void *out, size_t count,
 ncclResult_t ncclReduceScatter(const void *in, void *out, size_t count,
                                ncclDataType_t type, ncclRedOp_t op,
                                ncclComm_t comm, cudaStream_t stream) {
+  noteOp(comm, stream);
   second::noteWork(stream, out, count * sizeof(float));
   return reduce(in, out, count, count, type, op, comm);
 }

@@ -4,6 +4,7 @@
 
 #include "View.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <deque>
@@ -26,12 +27,15 @@ struct SecondStream {
   /// Whether it has waited for another stream since its last event.
   bool hasWaited = false;
   int64_t events = 0;
+  /// The first event after its last NCCL op, and the last one that was awaited.
+  int64_t afterCollectives = 0, awaited = 0;
   std::vector<std::span<char>> written;
   std::deque<Withheld> withheld;
   /// The number of each of its events, or 0 for one of another stream.
   std::map<cudaEvent_t, int64_t> recorded;
 
   void release(int64_t event) {
+    awaited = std::max(awaited, event);
     for (; !withheld.empty() && withheld.front().event <= event;
          withheld.pop_front())
       withheld.front().bytes.copy(withheld.front().place, std::string::npos);
@@ -65,6 +69,14 @@ void second::noteWork(cudaStream_t stream, void *written, size_t bytes) {
     return;
   require(state.hasWaited, "a started collective waits for its operand");
   state.written.emplace_back(static_cast<char *>(written), bytes);
+}
+
+void second::noteCollective(cudaStream_t stream) {
+  if (stream == secondStream)
+    state.afterCollectives = state.events + 1;
+  else
+    require(state.awaited >= state.afterCollectives,
+            "a GPU runs NCCL's ops in one order");
 }
 
 void second::record(cudaEvent_t event, cudaStream_t stream) {

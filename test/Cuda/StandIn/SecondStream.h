@@ -12,6 +12,8 @@
 namespace standin::second {
 
 void noteWork(cudaStream_t stream, void *written, size_t bytes);
+/// Aborts if an NCCL op on `stream` could overtake one on the second stream.
+void noteCollective(cudaStream_t stream);
 void record(cudaEvent_t event, cudaStream_t stream);
 void wait(cudaStream_t stream, cudaEvent_t event);
 void synchronize(cudaStream_t stream);
