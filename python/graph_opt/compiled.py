@@ -88,6 +88,9 @@ class CompiledModule:
         self._output_types = program.output_types
         self._positions = _result_positions(program)
         self._has_own_seed = False
+        self._is_on_gpu = recipe is not None and recipe.options["target"] == "cuda"
+        # Whether working memory goes back to PyTorch's allocator after each call.
+        self._borrows_memory = False
 
     def __call__(self, *inputs: object) -> tuple[Any, ...]:
         """Returns new PyTorch tensors if any input is one, else NumPy arrays.
@@ -96,7 +99,8 @@ class CompiledModule:
         """
         exported = [_export(index, value) for index, value in enumerate(inputs)]
         capsules = [capsule for _, capsule in exported]
-        allocate, stream = self._choose_allocator(inputs)
+        tensors = list(filter(_is_torch_tensor, inputs))
+        allocate, stream = self._choose_allocator(tensors)
 
         def make_output(index: int, shape: list[int]) -> Any:
             element = self._output_types[index][1]
@@ -119,7 +123,9 @@ class CompiledModule:
 
         results = [_export(index, output)[1] for index, output in enumerate(outputs)]
         with self._handler.turn():
-            self._take_key(inputs)
+            self._take_key(tensors)
+            if self._is_on_gpu:
+                self._take_gpu_settings(tensors)
             self._handler.run(capsules, results, stream, (exported, outputs), provide)
         return tuple(None if n is None else outputs[n] for n in self._positions)
 
@@ -135,7 +141,7 @@ class CompiledModule:
         seed, self._has_own_seed = state
         self._program.seed(seed)
 
-    def _take_key(self, inputs: Sequence[object]) -> None:
+    def _take_key(self, tensors: Sequence[object]) -> None:
         """Seeds this call from PyTorch's generator, if the program is to follow it."""
         program = self._program
         if (
@@ -144,16 +150,29 @@ class CompiledModule:
             or "torch" not in sys.modules
         ):
             return
-        if program.follows_torch or any(map(_is_torch_tensor, inputs)):
+        if program.follows_torch or tensors:
             from graph_opt.pytorch.generator import draw_key
+            from graph_opt.pytorch.gpu_settings import is_captured
 
-            program.seed(int(draw_key("cpu")))
+            # Each launch of the caller's graph continues from the last key.
+            if not is_captured(tensors):
+                program.seed(int(draw_key("cpu")))
+
+    def _take_gpu_settings(self, tensors: Sequence[object]) -> None:
+        """A call with PyTorch's tensors has its TF32 flags and its allocator."""
+        tf32, allocator = (False, False), (0, 0)
+        if tensors:
+            from graph_opt.pytorch.gpu_settings import find_allocator, read_tf32
+
+            tf32, allocator = read_tf32(), find_allocator(tensors)
+        self._program.allow_tf32(*tf32)
+        self._program.set_gpu_allocator(*allocator, self._borrows_memory)
 
     def _choose_allocator(
-        self, inputs: Sequence[object]
+        self, tensors: Sequence[object]
     ) -> tuple[Callable[[Sequence[int], str], Any], int]:
         """What makes a result from its shape and element type, and the CUDA stream."""
-        if tensors := list(filter(_is_torch_tensor, inputs)):
+        if tensors:
             from graph_opt.pytorch.tensors import choose_allocator
 
             return choose_allocator(tensors, self)

@@ -111,6 +111,9 @@ NB_MODULE(_native, scope) {
       .def_prop_ro("seed_state", &Program::getSeedState, withoutGil)
       .def_prop_ro("remarks", &Program::getRemarks)
       .def("set_foreign_handler", &Program::setForeignHandler, "address"_a)
+      .def("allow_tf32", &Program::allowTf32, "products"_a, "convolutions"_a)
+      .def("set_gpu_allocator", &Program::setGpuAllocator, "allocate"_a,
+           "release"_a, "lends_per_run"_a)
       .def("seed", &Program::seed, "seed"_a, withoutGil)
       .def("wait", &Program::wait, withoutGil)
       .def("run", &Program::run, "inputs"_a.noconvert(),

@@ -5,6 +5,7 @@
 #include "graph/Conversion/RuntimeOps.h"
 #include "graph/Dialect/ImportMarks.h"
 #include "graph_runtime_foreign.h"
+#include "graph_runtime_gpu.h"
 #include "graph_runtime_state.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -95,8 +96,7 @@ void Program::wait() {
 }
 
 uint64_t Program::getSeedState() const {
-  return graphProgramSeedState(launcher ? launcher->getPrograms().front()
-                                        : executable->getProgram());
+  return graphProgramSeedState(getPrograms().front());
 }
 
 void Program::seed(uint64_t seed) {
@@ -105,11 +105,40 @@ void Program::seed(uint64_t seed) {
   graphProgramSeed(executable->getProgram(), seed);
 }
 
+std::vector<GraphProgram *> Program::getPrograms() const {
+  return launcher ? launcher->getPrograms()
+                  : std::vector{executable->getProgram()};
+}
+
 void Program::setForeignHandler(uintptr_t address) {
-  for (GraphProgram *program : launcher ? launcher->getPrograms()
-                                        : std::vector{executable->getProgram()})
+  for (GraphProgram *program : getPrograms())
     graphProgramSetForeignHandler(
         program, reinterpret_cast<GraphForeignHandler>(address));
+}
+
+void Program::allowTf32(bool products, bool convolutions) {
+  for (GraphProgram *program : getPrograms())
+    graphProgramAllowTf32(program, products, convolutions);
+}
+
+void Program::setGpuAllocator(uintptr_t allocate, uintptr_t release,
+                              bool lendsPerRun) {
+  GraphGpuAllocator allocator{
+      reinterpret_cast<decltype(allocator.allocate)>(allocate),
+      reinterpret_cast<decltype(allocator.release)>(release), lendsPerRun};
+  if (!launcher)
+    graphProgramSetGpuAllocator(executable->getProgram(), &allocator);
+}
+
+/// A kernel that reads another GPU's memory ruins the process's CUDA context.
+static void checkGpu(const std::vector<Program::Input> &inputs, int32_t gpu) {
+  for (auto [index, input] : llvm::enumerate(inputs))
+    if (gpu >= 0 && input.device_type() == nb::device::cuda::value &&
+        input.device_id() != gpu)
+      throw Error(llvm::formatv("input {0} is on GPU {1}, but the program was "
+                                "compiled while GPU {2} was current",
+                                index, input.device_id(), gpu)
+                      .str());
 }
 
 static std::optional<GraphElementType> getElementType(nb::dlpack::dtype type) {
@@ -169,6 +198,7 @@ void Program::run(const std::vector<Input> &inputs,
   GraphAllocator allocator = allocate ? provide : nullptr;
   std::optional<std::string> failure;
   if (!launcher) {
+    checkGpu(inputs, graphProgramGpu(executable->getProgram()));
     if (graphProgramRunAllocating(executable->getProgram(), in.data(),
                                   llvm::size(in), out.data(), llvm::size(out),
                                   reinterpret_cast<void *>(stream), allocator,

@@ -48,6 +48,10 @@ public:
   bool isFromCache() const { return fromCache; }
   /// `address` is that of a GraphForeignHandler.
   void setForeignHandler(uintptr_t address);
+  void allowTf32(bool products, bool convolutions);
+  /// The members of a GraphGpuAllocator, or zeros. Ranks run on threads and
+  /// streams of their own, and do not use it.
+  void setGpuAllocator(uintptr_t allocate, uintptr_t release, bool lendsPerRun);
 
   /// Gives the memory for an output of dynamic shape, by its number.
   using Allocate = std::function<Output(int64_t, std::vector<int64_t>)>;
@@ -58,6 +62,8 @@ public:
            uintptr_t stream, const Allocate &allocate);
 
 private:
+  std::vector<GraphProgram *> getPrograms() const;
+
   GradientMarks gradients;
   RemarkLog remarks;
   std::vector<std::string> warnings;

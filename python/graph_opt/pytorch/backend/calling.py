@@ -55,7 +55,8 @@ class Argument:
             return torch.empty(0, value, dtype=torch.int8, device=device)
         if self.form == "number":
             dtype = torch.float64 if isinstance(value, float) else torch.int64
-            return torch.tensor(value, dtype=dtype, device=device)
+            # A copy from the host would wait for the GPU, and cannot be captured.
+            return torch.full((), value, dtype=dtype, device=device)
         return pack(value if self.order is None else value.permute(self.order))
 
 

@@ -150,6 +150,8 @@ class GraphRunner:
         with torch.cuda.device(device) if on_gpu else contextlib.nullcontext():
             module = Module.parse(lowered.text)
             program = compile(module, target, options.optimize, cache=options.cache)
+        # A model has many graphs, whose arenas would add up.
+        program._borrows_memory = True
         sources = lowered.text, lowered.convention.to_json()
         report.record(
             report.Graph(
