@@ -240,6 +240,47 @@ follow(launch, 7, range(1, 3))
     assert events.count("replay") == 7 and "wait" not in events
 
 
+def test_a_wait_is_for_the_programs_gpu_and_leaves_the_callers_current(call):
+    call("""
+cuda.cudaSetDevice(1)
+program = Program(CONVOLUTIONS)
+cuda.cudaSetDevice(2)
+program.run(x, y)
+assert program.call("Wait") == 0 and program.call("Gpu") == 1
+cuda.cudaGetDevice(byref(current := c_int32()))
+assert current.value == 2
+""")
+
+
+def test_python_passes_the_allocator_on_and_refuses_another_gpus_tensor(call):
+    call(f"""
+import numpy, graph_opt
+from graph_opt.primitives.abi import CUDA, ManagedTensor
+def export(tensor, gpu=0):
+    array = numpy.ctypeslib.as_array(tensor.floats).reshape(2, 2, 1, 1)
+    capsule = array.__dlpack__(max_version=(1, 0))
+    find = ctypes.pythonapi.PyCapsule_GetPointer
+    find.restype, find.argtypes = c_void_p, [ctypes.py_object, ctypes.c_char_p]
+    managed = ManagedTensor.from_address(find(capsule, b"dltensor_versioned"))
+    managed.device_type, managed.device_id = CUDA, gpu
+    return [capsule]
+module, allocator = graph_opt.Module.parse({CONVOLUTIONS!r}), Allocator()
+program = graph_opt.compile(module, "cuda", False)._program
+hooks = allocator.hooks.allocate, allocator.hooks.release
+program.set_gpu_allocator(*(ctypes.cast(f, c_void_p).value for f in hooks), True)
+check(lambda: program.run(export(x), export(y), 0), 2)
+assert len(allocator.live) == 1 and allocator.idle
+try:
+    program.run(export(x, gpu=1), export(y, gpu=1), 0)
+except graph_opt.Error as error:
+    assert "input 0 is on GPU 1" in str(error)
+else:
+    assert False
+del program
+assert not allocator.live
+""")
+
+
 def test_each_call_follows_pytorchs_tf32_flag_though_it_was_recorded():
     script = f"""
 import graph_opt, torch

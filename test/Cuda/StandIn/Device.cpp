@@ -151,13 +151,23 @@ cudaError_t cudaGetDeviceCount(int *count) {
   return cudaSuccess;
 }
 
+/// The thread's GPU, and the one on which it last began a run.
+static thread_local int currentGpu, busyGpu;
+
+cudaError_t cudaSetDevice(int ordinal) {
+  currentGpu = ordinal;
+  return cudaSuccess;
+}
+
 cudaError_t cudaGetDevice(int *ordinal) {
-  *ordinal = 0;
+  *ordinal = currentGpu;
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   forbidInCapture("wait for the device");
+  require(stream || currentGpu == busyGpu,
+          "the default stream is that of the GPU with the work");
   if (isAsked("waits"))
     trace("wait");
   second::synchronize(stream);
@@ -174,13 +184,13 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
                                 unsigned) {
   forbidInCapture("wait for an event");
+  busyGpu = currentGpu;
   second::wait(stream, event);
   return cudaSuccess;
 }
 
 // All work is done at once, so streams hold nothing.
 
-cudaError_t cudaSetDevice(int) { return cudaSuccess; }
 cudaError_t cudaStreamDestroy(cudaStream_t) { return cudaSuccess; }
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned) {
   static char handle;
