@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from checkout import GRAPH_RUN, STAND_IN, preloading, succeed
+from checkout import BUILD, GRAPH_RUN, STAND_IN, preloading, succeed
 
 from graph_opt.pytorch import gpu_settings
 
@@ -23,6 +23,9 @@ CONVOLUTIONS = f"""graph.func @main(%x: {T}) -> {T} {{
 SEEDS = """graph.func @main(%x: tensor<i64>) -> tensor<i64> {
   %seed = graph.next_seed : tensor<i64>
   graph.return %seed : tensor<i64> }"""
+REDUCTION = f"""graph.func @main(%x: {T}) -> {T} {{
+  %y = graph.all_reduce %x groups [[0]] : ({T}) -> {T}
+  graph.return %y : {T} }}"""
 D = "tensor<?x2x1x1xf32>"
 DYNAMIC = f"graph.func @main(%x: {D}) -> {D} {{ graph.return %x : {D} }}"
 PRELUDE = """
@@ -49,7 +52,7 @@ def run_script(script, words, *libraries):
 def call(tmp_path_factory):
     folder, prelude = tmp_path_factory.mktemp("programs"), PRELUDE
     sources = {"CONVOLUTIONS": CONVOLUTIONS, "SEEDS": SEEDS, "DYNAMIC": DYNAMIC}
-    for name, text in sources.items():
+    for name, text in (sources | {"REDUCTION": REDUCTION}).items():
         library = folder / f"{name}.so"
         flags = "--target=cuda", f"--emit-library={library}"
         succeed(GRAPH_RUN, "-", *flags, input=text)
@@ -249,6 +252,18 @@ program.run(x, y)
 assert program.call("Wait") == 0 and program.call("Gpu") == 1
 cuda.cudaGetDevice(byref(current := c_int32()))
 assert current.value == 2
+""")
+
+
+@pytest.mark.skipif(
+    not (BUILD / "lib/libgraph_runtime_nccl.so").exists(), reason="no NCCL runtime"
+)
+def test_a_programs_own_communicator_lets_queued_ops_finish(call):
+    call("""
+program = Program(REDUCTION)
+program.run(x, y)
+program.call("Destroy")
+assert y.floats[:] == [1] * 4
 """)
 
 
