@@ -74,9 +74,22 @@ if(TARGET GraphCudaLibraries)
     cuda/Pooling.cpp cuda/Routines.cpp cuda/StagedConvolution.cpp
     cuda/FusedBatchNorm.cpp cuda/Replayer.cpp cuda/Softmax.cpp cuda/Tensors.cpp)
   target_sources(GraphRuntimeCuda PRIVATE
-    cuda/CudaMemory.cpp cuda/DeviceSeeds.cpp cuda/Handles.cpp cuda/Search.cpp)
+    cuda/CudaMemory.cpp cuda/DeviceSeeds.cpp cuda/Handles.cpp cuda/PtxModule.cpp
+    cuda/Search.cpp)
   target_link_libraries(GraphRuntimeCuda
     PUBLIC GraphRuntime PRIVATE GraphCudaLibraries)
+  if(TARGET GraphCudnnFrontend)
+    target_sources(GraphRuntimeCuda PRIVATE
+      cuda/Attention.cpp cuda/AttentionGraph.cpp)
+    target_link_libraries(GraphRuntimeCuda PRIVATE GraphCudnnFrontend ${CMAKE_DL_LIBS})
+    target_compile_definitions(GraphRuntimeCuda PRIVATE GRAPH_HAS_CUDNN_FRONTEND)
+    # It only describes problems, and optimizing it takes a minute.
+    set_source_files_properties(cuda/AttentionGraph.cpp PROPERTIES
+      COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS CUDNN_FRONTEND_SKIP_JSON_LIB)
+  else()
+    message(NOTICE "graph-opt: cudnn_frontend.h was not found; the cuda target "
+      "has no fused attention")
+  endif()
   if(TARGET GraphNcclLibrary)
     graph_runtime_library(GraphRuntimeNccl graph_runtime_nccl
       cuda/NcclLane.cpp cuda/NcclLink.cpp)

@@ -10,7 +10,20 @@ graph_sources(
   Closures/ForwardResults.cpp
   Closures/Layouts.cpp
   ConvertGraph.cpp
+  GPU/GpuKernel.cpp
+  GPU/IntroduceCombines.cpp
+  GPU/KernelFrame.cpp
+  GPU/LaneExchange.cpp
+  GPU/LoopMatch.cpp
+  GPU/MergeKernels.cpp
+  GPU/PadProducts.cpp
+  GPU/SharedTask.cpp
+  GPU/SplitReductions.cpp
+  GPU/Stages.cpp
+  GPU/ThreadPlan.cpp
+  GPU/VectorBody.cpp
   LLVM/Descriptor.cpp
+  LLVM/Kernel.cpp
   LLVM/Externals.cpp
   LLVM/HostBuilder.cpp
   LLVM/HostChecks.cpp
@@ -24,8 +37,8 @@ graph_sources(
   LLVM/MachineCode.cpp
   LLVM/ScalarCode.cpp
   LLVM/VectorMath.cpp
+  Library/AttentionCalls.cpp
   Library/CollectiveCalls.cpp
-  Library/FusedNormCalls.cpp
   Library/LibraryCalls.cpp
   Library/PythonCalls.cpp
   Library/UpstreamCalls.cpp
@@ -42,7 +55,6 @@ graph_sources(
   Linalg/Reduction.cpp
   Linalg/Scalar.cpp
   Linalg/Shape.cpp
-  Linalg/SplitReductions.cpp
   Raise/Moves.cpp
   Raise/Products.cpp
   Raise/Raiser.cpp
@@ -61,5 +73,8 @@ graph_sources(
 set_source_files_properties(LLVM/MachineCode.cpp TARGET_DIRECTORY Graph PROPERTIES
   COMPILE_DEFINITIONS "GRAPH_LIBDEVICE=\"${GRAPH_LIBDEVICE}\""
   SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(Library/AttentionCalls.cpp TARGET_DIRECTORY Graph
+  PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
+  "GRAPH_HAS_CUDNN_FRONTEND=$<TARGET_EXISTS:GraphCudnnFrontend>")
 set_source_files_properties(Buffers/Packing.cpp TARGET_DIRECTORY Graph PROPERTIES
   INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/runtime")

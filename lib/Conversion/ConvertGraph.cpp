@@ -2,8 +2,10 @@
 
 #include "Buffers/Bufferize.h"
 #include "Buffers/Frames.h"
+#include "GPU/PadProducts.h"
+#include "GPU/Reductions.h"
+#include "Library/AttentionCalls.h"
 #include "Library/CollectiveCalls.h"
-#include "Library/FusedNormCalls.h"
 #include "Library/LibraryCalls.h"
 #include "Library/PythonCalls.h"
 #include "Linalg/Barriers.h"
@@ -11,7 +13,6 @@
 #include "Linalg/Kernels.h"
 #include "Linalg/LowerOps.h"
 #include "Linalg/Recompute.h"
-#include "Linalg/SplitReductions.h"
 #include "Raise/Moves.h"
 #include "Shapes/Phases.h"
 #include "graph/Composite/Passes.h"
@@ -48,7 +49,7 @@ static ReductionStyle getReductionStyle(Target target) {
   case Target::Cpu:
     return {.useF64 = true, .minTasks = 16};
   case Target::Cuda:
-    return {.useF64 = false, .minTasks = 1024};
+    return {.useF64 = false, .storesTerms = true};
   case Target::Reference:
     return {};
   }
@@ -61,6 +62,15 @@ constexpr StringLiteral kernelsMark = "graph_rt.kernels";
 static void mark(ModuleOp module, StringRef name, Target target) {
   module->setAttr(name,
                   StringAttr::get(module.getContext(), getTargetName(target)));
+}
+
+static void prepareReductions(Operation *function) {
+  introduceCombines(function);
+  eraseDeadOps(function);
+  mergeAroundCombines(function);
+  splitLongReductions(function);
+  mergeAroundCombines(function);
+  eraseDeadOps(function);
 }
 
 static LogicalResult lowerToKernels(ModuleOp module, Target target) {
@@ -79,8 +89,7 @@ static LogicalResult lowerToKernels(ModuleOp module, Target target) {
     assertion.erase();
   });
   if (target == Target::Cuda)
-    createFusedNormCalls(module);
-  prepareForLibrary(module, target);
+    createCudnnAttentionCalls(module);
   if (failed(createPythonCalls(module)))
     return failure();
   FailureOr<ShapeTable> shapes = inferOnHost(module);
@@ -93,15 +102,17 @@ static LogicalResult lowerToKernels(ModuleOp module, Target target) {
   rewriteEach(listFunctions(module), "convert-graph-to-dnnl",
               [&](FunctionOpInterface function, const Remarks &remarks) {
                 generalizeKernels(function);
+                if (target == Target::Cuda)
+                  fuseWidenings(function);
                 if (target != Target::Reference)
                   fuseKernels(function);
                 eraseDeadOps(function);
                 if (target == Target::Cpu)
                   recomputeKernels(function, hasCheckpoints, remarks);
                 hoistPhases(function);
+                if (target == Target::Cuda)
+                  prepareReductions(function);
               });
-  if (target == Target::Cuda)
-    splitLongReductions(module);
   mark(module, kernelsMark, target);
   return success();
 }
@@ -109,9 +120,11 @@ static LogicalResult lowerToKernels(ModuleOp module, Target target) {
 static LogicalResult lowerToBuffers(ModuleOp module, Target target,
                                     StringRef passName) {
   bool isReference = target == Target::Reference;
-  if (failed(bufferize(module,
-                       {.reuseInputs = !isReference, .passName = passName})))
+  if (failed(bufferize(module, {.reuseInputs = !isReference,
+                                .sharesScatters = target == Target::Cuda,
+                                .passName = passName})))
     return failure();
+  padProducts(module);
   planBuffers(module, /*useFrames=*/!isReference, passName);
   module->removeAttr(kernelsMark);
   mark(module, rt::targetMark, target);

@@ -47,7 +47,7 @@ static bool isSmallBuffer(Type type) {
 static HostCode chooseHostCode(ModuleOp lowered,
                                const CompileOptions &options) {
   // A CUDA program's host code only queues work, often on another machine.
-  if (options.target == Target::Cuda && !options.hostKernels)
+  if (options.target == Target::Cuda)
     return HostCode::Portable;
   // Optimizing a small reference program takes far longer than running it.
   bool isSmall = options.target == Target::Reference;
@@ -77,7 +77,7 @@ static FailureOr<SmallString<0>> lowerToObject(ModuleOp source,
   if (options.instrument)
     options.instrument(*module);
   passes.clear();
-  passes.addPass(createLowerToLLVM({options.entry, options.hostKernels}));
+  passes.addPass(createLowerToLLVM({options.entry}));
   if (failed(passes.run(*module)))
     return failure();
   return compileForHost(*module, kind);
@@ -87,14 +87,11 @@ static FailureOr<SmallString<0>>
 compileToObject(ModuleOp module, const CompileOptions &options) {
   auto lower = [&] { return lowerToObject(module, options); };
   // A new option stops this from compiling until it is part of the key.
-  const auto &[target, entry, hostKernels, cache, instrument] = options;
+  const auto &[target, entry, cache, instrument] = options;
   if (!cache || instrument)
     return lower();
   return cache->getOrCompile(
-      module,
-      (getTargetName(target) + (hostKernels ? " on the host @" : " @") + entry)
-          .str(),
-      lower);
+      module, (getTargetName(target) + " @" + entry).str(), lower);
 }
 
 /// The runtimes lie beside the one that this library links.

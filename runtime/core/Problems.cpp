@@ -28,8 +28,9 @@ ImageSizes graph::runtime::getImageSizes(const TensorType &type,
 }
 
 /// The one element type of a product's two operands.
-static GraphElementType getFactorType(const Descriptor &descriptor) {
-  descriptor.expectTensors(2, 1);
+static GraphElementType getFactorType(const Descriptor &descriptor,
+                                      bool hasBias = false) {
+  descriptor.expectTensors(hasBias ? 3 : 2, 1);
   GraphElementType a = descriptor.getInputs()[0].element,
                    b = descriptor.getInputs()[1].element,
                    result = descriptor.getOutputs()[0].element;
@@ -74,11 +75,11 @@ ConvolutionProblem::ConvolutionProblem(const Descriptor &descriptor,
     fail(w.sizes[0], " filters do not divide into ", groups, " groups");
 }
 
-MatmulProblem::MatmulProblem(const Descriptor &descriptor)
+MatmulProblem::MatmulProblem(const Descriptor &descriptor, bool hasBias)
     : transposeA(descriptor.getFlag("transpose_a")),
       transposeB(descriptor.getFlag("transpose_b")),
       accumulate(descriptor.getFlag("beta")),
-      element(getFactorType(descriptor)),
+      element(getFactorType(descriptor, hasBias)),
       resultElement(descriptor.getOutputs()[0].element) {
   const std::vector<int64_t> &a = descriptor.getInputs()[0].shape;
   const std::vector<int64_t> &b = descriptor.getInputs()[1].shape;
@@ -103,6 +104,10 @@ MatmulProblem::MatmulProblem(const Descriptor &descriptor)
   if (a != getShape(batchedA, transposeA, m, k) ||
       b != getShape(batchedB, transposeB, k, n))
     fail("the operands' shapes do not give the result's");
+  if (const TensorType &bias = descriptor.getInputs().back();
+      hasBias &&
+      (bias.element != resultElement || bias.shape != std::vector{n}))
+    fail("the bias is ", spell(bias.getView()), ", not a row of the result");
 
   // One tall product is faster than a batch of short ones.
   if (batchedA && !batchedB && !transposeA) {

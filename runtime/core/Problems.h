@@ -50,7 +50,8 @@ struct GRAPH_API ConvolutionProblem {
 /// is stored with its last two axes swapped.
 struct GRAPH_API MatmulProblem {
   MatmulProblem() = default;
-  explicit MatmulProblem(const Descriptor &descriptor);
+  /// A bias is a third input, which is added to each row.
+  explicit MatmulProblem(const Descriptor &descriptor, bool hasBias = false);
 
   bool transposeA = false, transposeB = false, accumulate = false;
   /// The operands' type. The result has it too, or f32 for a half type.

@@ -5,6 +5,7 @@
 #include "cuda/DeviceSeeds.h"
 #include "cuda/Handles.h"
 #include "cuda/OutsideCapture.h"
+#include "cuda/PtxModule.h"
 #include "cuda/Replayer.h"
 #include "cuda/Routines.h"
 
@@ -82,13 +83,7 @@ public:
   }
 
 private:
-  struct Module {
-    Owned<cudaLibrary_t, cudaLibraryUnload> library;
-    std::unordered_map<const char *, cudaKernel_t> kernels;
-  };
-
   void readSwitches();
-  cudaKernel_t getKernel(const char *ptx, const char *name);
 
   bool searches = true, replays = true;
   int callersGpu = 0;
@@ -98,29 +93,22 @@ private:
   BorrowedHandles handles;
   CudaMemory memory{context};
   DeviceSeeds seeds{*this};
-  std::unordered_map<const char *, Module> modules;
+  std::unordered_map<const char *, PtxModule> modules;
   std::vector<void *> kernelArguments;
   Replayer replayer;
 };
 } // namespace
 
 void CudaDevice::readSwitches() {
-  const char *extra = std::getenv("GRAPH_CUDA_ON");
-  context.fusesNorms = extra && *extra;
-  if (context.fusesNorms && std::string_view(extra) != "fused-norm")
-    fail("GRAPH_CUDA_ON is '", extra, "'; expected fused-norm");
   const char *list = std::getenv("GRAPH_CUDA_OFF");
   std::istringstream names(list ? list : "");
   for (std::string name; std::getline(names, name, ',');) {
     if (name == "search")
       searches = false;
-    else if (name == "fused-norm")
-      context.fusesNorms = false;
     else if (name == "replay")
       replays = false;
     else
-      fail("GRAPH_CUDA_OFF lists '", name,
-           "'; expected search, fused-norm or replay");
+      fail("GRAPH_CUDA_OFF lists '", name, "'; expected search or replay");
   }
 }
 
@@ -190,24 +178,9 @@ void CudaDevice::endRun() {
   check(recorded, "cudaEventRecord");
 }
 
-cudaKernel_t CudaDevice::getKernel(const char *ptx, const char *name) {
-  Module &module = modules[ptx];
-  if (!module.library) {
-    cudaLibrary_t library = nullptr;
-    GRAPH_CHECKED(cudaLibraryLoadData, &library, ptx, nullptr, nullptr, 0,
-                  nullptr, nullptr, 0);
-    module.library.reset(library);
-  }
-  cudaKernel_t &kernel = module.kernels[name];
-  if (!kernel)
-    GRAPH_CHECKED(cudaLibraryGetKernel, &kernel, module.library.get(), name);
-  return kernel;
-}
-
 void CudaDevice::launchPtx(const char *ptx, const char *name,
                            std::span<void *> buffers,
                            std::span<const int64_t> parameters, int64_t tasks) {
-  constexpr int64_t blockSize = 256;
   kernelArguments.clear();
   for (void *&buffer : buffers)
     kernelArguments.push_back(&buffer);
@@ -216,8 +189,10 @@ void CudaDevice::launchPtx(const char *ptx, const char *name,
   kernelArguments.push_back(&tasks);
 
   try {
+    auto [kernel, blockSize] = modules.try_emplace(ptx, ptx, context.gpu)
+                                   .first->second.getKernel(name);
     dim3 grid(toInt(roundUp(tasks, blockSize) / blockSize));
-    GRAPH_CHECKED(cudaLaunchKernel, getKernel(ptx, name), grid, dim3(blockSize),
+    GRAPH_CHECKED(cudaLaunchKernel, kernel, grid, dim3(blockSize),
                   kernelArguments.data(), 0, context.stream);
   } catch (const std::exception &cause) {
     fail(cause.what(), ", in kernel '", name, "'");

@@ -29,12 +29,9 @@ static BorrowedHandles createHandles(int gpu) {
   cudnnHandle_t cudnn = nullptr;
   GRAPH_CHECKED(cudnnCreate, &cudnn);
   handles->cudnn.reset(cudnn);
-  cublasHandle_t cublas = nullptr;
-  GRAPH_CHECKED(cublasCreate, &cublas);
+  cublasLtHandle_t cublas = nullptr;
+  GRAPH_CHECKED(cublasLtCreate, &cublas);
   handles->cublas.reset(cublas);
-  // Leaves TF32 off, and keeps the sums of half types in f32.
-  GRAPH_CHECKED(cublasSetMathMode, cublas,
-                CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
   return BorrowedHandles(handles.release());
 }
 

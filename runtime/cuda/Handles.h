@@ -12,7 +12,7 @@ namespace graph::runtime {
 struct Handles {
   int gpu;
   Owned<cudnnHandle_t, cudnnDestroy> cudnn;
-  Owned<cublasHandle_t, cublasDestroy> cublas;
+  Owned<cublasLtHandle_t, cublasLtDestroy> cublas;
 };
 
 void returnHandles(Handles *handles);

@@ -12,7 +12,13 @@ static std::unique_ptr<CudaRoutine> convolution(const Descriptor &descriptor) {
 }
 
 static constexpr RoutineEntry<Describe> routines[] = {
+    // Libraries and lowered modules that release 0.1 wrote use this name.
     {"cublasGemmStridedBatchedEx", describeMatmul},
+    {"cublasLtMatmul", describeMatmul},
+#ifdef GRAPH_HAS_CUDNN_FRONTEND
+    {"cudnnAttentionBackward", describeAttentionBackward},
+    {"cudnnAttentionForward", describeAttentionForward},
+#endif
     {"cudnnBatchNormalizationBackward", describeBatchNormBackward},
     {"cudnnBatchNormalizationBackwardEx", describeFusedBatchNormBackward},
     {"cudnnBatchNormalizationForwardTraining", describeBatchNormForward},

@@ -17,11 +17,10 @@ struct CudaContext {
   void useStream(cudaStream_t next) {
     stream = next;
     GRAPH_CHECKED(cudnnSetStream, cudnn, stream);
-    GRAPH_CHECKED(cublasSetStream, cublas, stream);
   }
 
   cudnnHandle_t cudnn = nullptr;
-  cublasHandle_t cublas = nullptr;
+  cublasLtHandle_t cublas = nullptr;
   cudaStream_t stream = nullptr;
   int gpu = 0;
   CudaMemory *memory = nullptr;
@@ -34,10 +33,6 @@ struct CudaContext {
   bool tf32Products = false, tf32Convolutions = false;
   /// Whether the routine being attached may time its algorithms.
   bool searches = false;
-  /// Only on request: the fused calls can overflow on an outlier.
-  bool fusesNorms = false;
-  /// Whether cuDNN takes a fused batch norm, by sizes, element type and ops.
-  mutable std::map<std::tuple<ImageSizes, int, int>, bool> fusedNorms;
 };
 
 /// Constructing one builds its cuDNN descriptors and checks its shapes, which
@@ -57,6 +52,10 @@ describeCudaRoutine(const Descriptor &descriptor);
 
 std::unique_ptr<CudaRoutine> describeConvolution(ConvolutionProblem problem);
 std::unique_ptr<CudaRoutine> describeMatmul(const Descriptor &descriptor);
+std::unique_ptr<CudaRoutine>
+describeAttentionForward(const Descriptor &descriptor);
+std::unique_ptr<CudaRoutine>
+describeAttentionBackward(const Descriptor &descriptor);
 std::unique_ptr<CudaRoutine> describeSoftmax(const Descriptor &descriptor);
 std::unique_ptr<CudaRoutine>
 describePoolingForward(const Descriptor &descriptor);

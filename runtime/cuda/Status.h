@@ -5,7 +5,7 @@
 
 #include "core/Error.h"
 
-#include <cublas_v2.h>
+#include <cublasLt.h>
 #include <cuda_runtime_api.h>
 #include <cudnn.h>
 
@@ -29,7 +29,7 @@ inline void check(cudnnStatus_t status, const char *function) {
 
 inline void check(cublasStatus_t status, const char *function) {
   if (status != CUBLAS_STATUS_SUCCESS)
-    fail(function, " failed: ", cublasGetStatusName(status));
+    fail(function, " failed: ", cublasLtGetStatusName(status));
 }
 
 #define GRAPH_CHECKED(function, ...)                                           \

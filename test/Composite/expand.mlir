@@ -9,7 +9,7 @@
 // RUN: graph-opt %s --expand-composites=ops=SiLU | FileCheck %s --check-prefixes=LEFT,NESTED
 // RUN: graph-opt %s --expand-composites=skip=graph.softmax,sigmoid | FileCheck %s --check-prefixes=LEFT,SKIP
 // RUN: graph-opt %s --expand-composites=target=cpu | FileCheck %s --check-prefix=CPU
-// RUN: graph-opt %s --expand-composites=target=cuda | FileCheck %s --check-prefixes=LEFT,NESTED
+// RUN: graph-opt %s --expand-composites=target=cuda | FileCheck %s --check-prefix=CUDA
 // RUN: graph-opt %s --convert-graph-to-dnnl | FileCheck %s --check-prefix=DNNL
 // RUN: graph-opt %s --expand-composites=target=cpu --remarks-filter=expand-composites -o /dev/null 2>&1 | FileCheck %s --check-prefix=REMARK
 // RUN: graph-run %s --target=reference --check=expand-composites
@@ -79,6 +79,11 @@ graph.func @main(%x: !t, %h: !h) -> (!t, !h) {
 // LEFT: graph.func private @silu_0
 // SKIP-NEXT: graph.sigmoid
 // NESTED-NOT: graph.sigmoid
+
+// cuDNN takes the outer axes.
+// CUDA-NOT: graph.softmax {{.*}} axis -1
+// CUDA: graph.softmax {{.*}} axis 0
+// CUDA-NOT: graph.softmax {{.*}} axis -1
 
 // oneDNN takes f32 along the last axis. The lowering calls it for the same ops.
 // CPU-COUNT-2: graph.softmax {{.*}} axis -1 {{.*}}xf32>

@@ -1,11 +1,13 @@
 # Test-only companions of the CUDA runtime. They are kept out of lib/ and bin/.
 
 add_library(GraphCudaStandIn MODULE
-  StandIn/BatchNorm.cpp StandIn/Convolution.cpp StandIn/Device.cpp
-  StandIn/Capture.cpp StandIn/FusedBatchNorm.cpp StandIn/Timeline.cpp
+  StandIn/Attention.cpp StandIn/BatchNorm.cpp StandIn/Convolution.cpp StandIn/Device.cpp
+  StandIn/Capture.cpp StandIn/Activation.cpp StandIn/Timeline.cpp
   StandIn/Launch.cpp StandIn/Matmul.cpp StandIn/Pooling.cpp
   StandIn/SecondStream.cpp StandIn/Softmax.cpp StandIn/View.cpp)
-target_link_libraries(GraphCudaStandIn PRIVATE GraphCudaLibraries)
+target_include_directories(GraphCudaStandIn PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
+target_link_libraries(GraphCudaStandIn
+  PRIVATE GraphCudaLibraries GraphRuntimeHeaders)
 target_sources(GraphCudaStandIn PRIVATE
   StandIn/Ptx/Accesses.cpp StandIn/Ptx/Bitwise.cpp StandIn/Ptx/Comparisons.cpp
   StandIn/Ptx/Conversions.cpp StandIn/Ptx/Decoder.cpp StandIn/Ptx/Exchanges.cpp

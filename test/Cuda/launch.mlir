@@ -5,10 +5,10 @@
 // RUN:   | grep stand-in: | FileCheck %s
 
 // CHECK: stand-in: load
-// CHECK-NEXT: launch 257 tasks
-// CHECK-NEXT: launch 512 tasks
-// CHECK-NEXT: launch 257 tasks
-// CHECK-NEXT: launch 512 tasks
+// CHECK-NEXT: launch 65 tasks
+// CHECK-NEXT: launch 256 tasks
+// CHECK-NEXT: launch 65 tasks
+// CHECK-NEXT: launch 256 tasks
 // CHECK-NOT: stand-in
 
 graph.func @main(%x: tensor<257xf32>, %y: tensor<256x2xf32>) -> (tensor<257xf32>, tensor<256x2xf32>) {

@@ -10,24 +10,23 @@
 // RUN: sed 's/f32/i32/g; s/reduce_mean/reduce_sum/' %s | %check_on_stand_in -
 
 // WHOLE: launch 4096 tasks
-// WHOLE: launch 256 tasks
-// WHOLE: launch 16 tasks
-// WHOLE: launch 1 tasks
+// WHOLE-NEXT: launch 4 tasks
 
 // CHECK-LABEL: @whole
-// CHECK: scf.for
-// CHECK-NEXT: memref.load %arg0
-// CHECK: arith.mulf
+// CHECK: ins(%arg0 : memref<100003xf32>) outs(%{{.*}} : memref<16xf32>)
+// CHECK: %[[SQUARE:.*]] = arith.mulf
+// CHECK: graph_rt.combine addf %[[SQUARE]] part %{{.*}} of 16
+// CHECK: ins(%{{.*}} : memref<16xf32>) outs(%arg1 : memref<f32>)
 graph.func @whole(%x: tensor<100003xf32>) -> tensor<f32> {
   %squares = graph.mul %x, %x : tensor<100003xf32>
   %sum = graph.reduce_sum %squares axes [0] : (tensor<100003xf32>) -> tensor<f32>
   graph.return %sum : tensor<f32>
 }
 
-// Neighbouring threads read neighbouring elements, along a row or a column.
+// One block has threads enough for a short one.
 // CHECK-LABEL: @main
-// CHECK: outs(%{{.*}} : memref<3x32xf32>)
-// CHECK: outs(%{{.*}} : memref<32x5xf32>)
+// CHECK-COUNT-3: graph_rt.combine {{[a-z]+}} %{{[a-z0-9]+}} : f32
+// CHECK-NOT: linalg.generic
 graph.func @main(%rows: tensor<3x777xf32>, %columns: tensor<1000x5xf32>, %cube: tensor<7x2x301xf32>)
     -> (tensor<3xf32>, tensor<5xf32>, tensor<1x2x1xf32>) {
   %max = graph.reduce_max %rows axes [1] : (tensor<3x777xf32>) -> tensor<3xf32>

@@ -13,7 +13,7 @@
 
 // LINK-DAG: libgraph_runtime_cuda.so
 // LINK-DAG: libcudnn.so.9
-// LINK-DAG: libcublas.so.13
+// LINK-DAG: libcublasLt.so.13
 
 graph.func @main(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
   %0 = graph.matmul %x, %x : (tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<2x2xf32>

@@ -11,19 +11,19 @@
 // RUN: env STAND_IN=trace %{run} --entry=dynamic | %{never}
 
 // CHECK:      load
-// CHECK-NEXT: launch 4 tasks
-// CHECK-NEXT: launch 4 tasks
+// CHECK-NEXT: launch 2 tasks
+// CHECK-NEXT: launch 2 tasks
 // CHECK-NEXT: capture
 // CHECK-NEXT: replay
-// CHECK-NEXT: launch 4 tasks
+// CHECK-NEXT: launch 2 tasks
 // CHECK-NEXT: replay
-// CHECK-NEXT: launch 4 tasks
+// CHECK-NEXT: launch 2 tasks
 // CHECK-NOT: stand-in
 
 // A refusal loses no run, and is not asked for again.
 // REFUSED:      capture
-// REFUSED-NEXT: launch 4 tasks
-// REFUSED-NEXT: launch 4 tasks
+// REFUSED-NEXT: launch 2 tasks
+// REFUSED-NEXT: launch 2 tasks
 // REFUSED-NOT: stand-in
 
 // SEED: stand-in: capture

@@ -29,7 +29,7 @@
 // RANKED: suggested algorithm
 // RANKED-NOT: fastest
 
-// UNKNOWN: GRAPH_CUDA_OFF lists 'speed'; expected search, fused-norm or replay
+// UNKNOWN: GRAPH_CUDA_OFF lists 'speed'; expected search or replay
 
 !x = tensor<2x4x3x3xf32>
 !w = tensor<4x4x1x1xf32>

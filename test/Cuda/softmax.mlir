@@ -10,7 +10,13 @@
 
 // CHECK: "cudnnSoftmaxForward" {axis = 0 : i64, log = 0 : i64}
 // CHECK: "cudnnSoftmaxForward" {axis = 1 : i64, log = 1 : i64}
-// CHECK: "cudnnSoftmaxForward" {axis = 2 : i64, log = 0 : i64}
+// Along rows it is one generated kernel.
+// CHECK: linalg.generic
+// CHECK: graph_rt.combine maximumf
+// CHECK-NOT: linalg.generic
+// CHECK: graph_rt.combine addf
+// CHECK-NOT: linalg.generic
+// CHECK: return
 graph.func @main(%x: !x) -> (!x, !x, !x) {
   %a = graph.softmax %x axis 0 : (!x) -> !x
   %b = graph.log_softmax %x axis 1 : (!x) -> !x

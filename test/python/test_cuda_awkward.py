@@ -3,7 +3,6 @@
 import os
 
 import pytest
-import torch
 from awkward import kinds_for
 from awkward_cases import all_ops
 from checkout import GRAPH_RUN, STAND_IN, preloading, succeed
@@ -11,18 +10,9 @@ from op_batch import FLOATS
 from safetensors.torch import load_file, save_file
 from test_awkward_ops import find_fault
 
-INEXACT_MEAN = pytest.mark.xfail(
-    strict=True, reason="layer norm of a constant row leaves a rounding, not 0"
-)
-
-
-def case(dtype, kind):
-    fails = (dtype, kind) == (torch.float32, "constant")
-    return pytest.param(dtype, kind, marks=[INEXACT_MEAN] * fails)
-
 
 @pytest.mark.parametrize(
-    "dtype, kind", [case(t, kind) for t in FLOATS for kind in kinds_for(t)], ids=str
+    "dtype, kind", [(t, kind) for t in FLOATS for kind in kinds_for(t)], ids=str
 )
 def test_ops_on_the_executor(dtype, kind, tmp_path):
     ops = all_ops(kind, dtype, has_python=False)

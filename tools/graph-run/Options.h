@@ -102,10 +102,6 @@ struct Options {
                   cl::desc("Where compiled code is kept (default: "
                            "$GRAPH_CACHE, or else ~/.cache/graph-opt)"),
                   ours};
-  cl::opt<bool> hostKernels{
-      "host-kernels", cl::Hidden,
-      cl::desc("Compile the CUDA target's kernels for the host, for tests"),
-      ours};
 
   CompileCache *cache = nullptr;
   /// Under mpirun, this process's rank.
@@ -135,7 +131,7 @@ struct Options {
     return {&outputs, &library, &trace, &measureMachine};
   }
   CompileOptions compileFor(Target where) const {
-    return {where, entry, hostKernels, cache};
+    return {where, entry, cache};
   }
   /// The report makes way for a file on standard output.
   raw_ostream &console() const {

@@ -39,8 +39,7 @@ static FailureOr<std::vector<RankTimes>> runProbe(Tracer &tracer,
   constexpr unsigned warmRuns = 5;
   auto instrument = [&](ModuleOp lowered) { tracer.instrument(lowered); };
   std::unique_ptr<Launcher> launcher = Launcher::compile(
-      tracer.getModule(),
-      {options.target, "main", options.hostKernels, nullptr, instrument},
+      tracer.getModule(), {options.target, "main", nullptr, instrument},
       {.process = options.process.get()});
   if (!launcher)
     return failure();

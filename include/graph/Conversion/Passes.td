@@ -88,7 +88,7 @@ class Graph_TargetPass<string flag> : Pass<flag, "::mlir::ModuleOp"> {
 def ConvertGraphToCudnn : Graph_TargetPass<"convert-graph-to-cudnn"> {
   let summary = "Plan buffers and call cuDNN and cuBLAS";
   let description = !strconcat([{
-    Convolutions, matmuls, max pooling and batch norm become `graph_rt.call`;
+    Convolutions, matmuls and attention become `graph_rt.call`;
     the rest becomes fused `linalg.generic` kernels. An in-place group is one
     buffer:
 
@@ -135,8 +135,6 @@ def LowerToLLVM : Pass<"graph-lower-to-llvm", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"entry", "entry", "std::string", "\"main\"", "The function to run">,
-    Option<"hostKernels", "host-kernels", "bool", "false",
-           "Compile CUDA's kernels for the host, to test without a device">,
   ];
 }
 

@@ -3,8 +3,10 @@
 #ifndef GRAPH_RUNTIME_OPS_TD
 #define GRAPH_RUNTIME_OPS_TD
 
+include "mlir/Dialect/Arith/IR/ArithBase.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/DestinationStyleOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Runtime_Dialect : Dialect {
   let name = "graph_rt";
@@ -79,6 +81,43 @@ def Runtime_CheckOp : Op<Runtime_Dialect, "check"> {
   }];
   let arguments = (ins I1:$condition, StrAttr:$message, Variadic<Index>:$sizes);
   let assemblyFormat = "$condition `,` $message `(` $sizes `)` attr-dict";
+}
+
+def Runtime_CombineOp : Op<Runtime_Dialect, "combine", [
+    NoMemoryEffect, AllTypesMatch<["term", "total"]>]> {
+  let summary = "The sum or the extreme of a value over a kernel's reduced loops";
+  let description = [{
+    Stands in the body of a `linalg.generic` for a GPU, whose threads take the
+    terms in an order of their own. The body may go on with the total, so a
+    softmax is one kernel:
+
+    ```mlir
+    %top = graph_rt.combine maximumf %x : f32
+    %shifted = arith.subf %x, %top : f32
+    %weight = math.exp %shifted : f32
+    %sum = graph_rt.combine addf %weight : f32
+    %y = arith.divf %weight, %sum : f32
+    ```
+
+    Such a kernel accumulates nothing in its outputs. One that follows the
+    reduced loops gets an element in each iteration, and any other gets just one.
+
+    With `part %i of 64`, the reduced iterations are dealt out among 64 parts,
+    and the kernel goes through those of part `%i` alone.
+  }];
+  let arguments = (ins AtomicRMWKindAttr:$kind,
+                       AnyTypeOf<[AnyFloat, AnySignlessInteger]>:$term,
+                       Optional<Index>:$part,
+                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$parts);
+  let results = (outs AnyTypeOf<[AnyFloat, AnySignlessInteger]>:$total);
+  let builders = [
+    OpBuilder<(ins "::mlir::arith::AtomicRMWKind":$kind, "::mlir::Value":$term), [{
+      build($_builder, $_state, term.getType(), kind, term, Value(), IntegerAttr());
+    }]>];
+  let assemblyFormat = [{
+    $kind $term (`part` $part^ `of` $parts)? attr-dict `:` type($term)
+  }];
+  let hasVerifier = 1;
 }
 
 #endif // GRAPH_RUNTIME_OPS_TD

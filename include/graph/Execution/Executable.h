@@ -21,9 +21,6 @@ class CompileCache;
 struct CompileOptions {
   Target target = Target::Cpu;
   std::string entry = "main";
-  /// Compiles the CUDA target's generated kernels for the host. Only a test
-  /// whose device memory is host memory can run the result.
-  bool hostKernels = false;
   CompileCache *cache = nullptr;
   /// May add ops once the buffers are planned. Such code is never cached.
   function_ref<void(ModuleOp)> instrument = nullptr;

@@ -214,7 +214,11 @@ LogicalResult Bufferizer::rewriteOp(Operation *op) {
       .Case<ScatterAddOp, ScatterElementsOp, CumsumOp>([&](auto update) {
         Values buffers{takeOver(update.getXMutable())};
         buffers.append(storage.get(op->getOperands().drop_front()));
-        createUpdateKernel(op, buffers, builder);
+        Value owners;
+        if (DenseElementsAttr numbers =
+                options.sharesScatters ? listOwners(op) : DenseElementsAttr())
+          owners = storage.getConstant(numbers);
+        createUpdateKernel(op, buffers, owners, builder);
         storage.set(op->getResult(0), buffers.front());
       })
       .Case([&](scf::IfOp branch) { result = rewriteIf(branch); })

@@ -11,6 +11,8 @@ struct BufferizeOptions {
   /// Whether an elementwise kernel may write over an input that dies in it,
   /// and a function over an argument that dies in its calls.
   bool reuseInputs;
+  /// Whether a scatter needs more tasks than it has lines, as on a GPU.
+  bool sharesScatters;
   /// The category of the remarks.
   StringRef passName;
 };

@@ -111,7 +111,7 @@ Value BufferStorage::get(Value value) {
     return view(get(root), getBufferType(value.getType()), getShape(value));
   ElementsAttr constant;
   if (matchPattern(value, m_Constant(&constant)))
-    return globals.get(constant, builder);
+    return getConstant(constant);
   return allocateLike(value);
 }
 

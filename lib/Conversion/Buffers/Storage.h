@@ -50,6 +50,7 @@ public:
   Value allocateLike(Value tensor) {
     return allocate(tensor.getType(), getShape(tensor));
   }
+  Value getConstant(ElementsAttr value) { return globals.get(value, builder); }
   Value clone(Value tensor);
   /// The same elements in another shape.
   Value view(Value buffer, MemRefType type, ArrayRef<Extent> shape);

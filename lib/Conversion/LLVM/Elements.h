@@ -14,7 +14,7 @@ inline Type getStoredType(Type element) {
                               : element;
 }
 
-/// `index` is an i64 count of elements.
+/// `index` is a count of elements.
 inline Value getAddress(ImplicitLocOpBuilder &builder, Value base, Type element,
                         LLVM::GEPArg index) {
   return LLVM::GEPOp::create(builder, base.getType(), getStoredType(element),
@@ -22,20 +22,30 @@ inline Value getAddress(ImplicitLocOpBuilder &builder, Value base, Type element,
                              LLVM::GEPNoWrapFlags::inbounds);
 }
 
-inline Value loadElement(ImplicitLocOpBuilder &builder, Value address,
-                         Type element) {
-  Value stored = LLVM::LoadOp::create(builder, getStoredType(element), address);
+inline Value fromStored(ImplicitLocOpBuilder &builder, Value stored,
+                        Type element) {
   if (!element.isInteger(1))
     return stored;
   return arith::CmpIOp::create(builder, arith::CmpIPredicate::ne, stored,
                                arith::ConstantIntOp::create(builder, 0, 8));
 }
 
+inline Value toStored(ImplicitLocOpBuilder &builder, Value value) {
+  if (!value.getType().isInteger(1))
+    return value;
+  return arith::ExtUIOp::create(builder, builder.getI8Type(), value);
+}
+
+inline Value loadElement(ImplicitLocOpBuilder &builder, Value address,
+                         Type element) {
+  return fromStored(
+      builder, LLVM::LoadOp::create(builder, getStoredType(element), address),
+      element);
+}
+
 inline void storeElement(ImplicitLocOpBuilder &builder, Value value,
                          Value address) {
-  if (value.getType().isInteger(1))
-    value = arith::ExtUIOp::create(builder, builder.getI8Type(), value);
-  LLVM::StoreOp::create(builder, value, address);
+  LLVM::StoreOp::create(builder, toStored(builder, value), address);
 }
 
 /// A scalar travels to a kernel as 64 bits.

@@ -1,5 +1,6 @@
 // Calls the runtime for kernels and library routines.
 
+#include "../GPU/GpuKernel.h"
 #include "Descriptor.h"
 #include "Elements.h"
 #include "HostLowering.h"
@@ -14,19 +15,24 @@ LogicalResult HostLowering::lowerKernel(linalg::GenericOp op) {
   if (llvm::any_of(nest->loops,
                    [](const Loop &loop) { return loop.extent.factor == 0; }))
     return success();
+  if (!context.launchesPtx && !op.getBody()->getOps<rt::CombineOp>().empty())
+    return op.emitOpError("holds a graph_rt.combine, which is for a GPU");
   if (failed(lowerChecksIn(op)))
     return failure();
-  Kernel kernel = buildKernel(op, *nest, buffers, context.taskShape);
+  Kernel kernel = context.launchesPtx
+                      ? buildGpuKernel(op, *nest, buffers)
+                      : buildKernel(op, *nest, buffers, context.taskShape);
   StringAttr name = context.kernels.add(kernel);
 
   Values parameters = toNumbers(kernel.scalars);
   for (const Product &number : kernel.numbers)
     parameters.push_back(builder.getNumber(number));
   Value tasks = builder.getNumber(kernel.tasks);
-  if (kernel.cutRow)
-    tasks = LLVM::MulOp::create(
-        builder, tasks,
-        countRowPieces(builder, builder.getNumber(*kernel.cutRow)));
+  for (auto [length, piece] : kernel.cuts)
+    tasks = builder.createOrFold<arith::MulIOp>(
+        tasks, length.isStatic()
+                   ? builder.getNumber((length.factor + piece - 1) / piece)
+                   : countPieces(builder, builder.getNumber(length), piece));
   Value addresses = builder.addresses.fill(
       builder, getAddresses(kernel.buffers.getArrayRef()));
   Value numbers = builder.numbers.fill(builder, parameters);

@@ -1,4 +1,4 @@
-// Generates the function that computes one linalg.generic.
+// Generates the function that computes one linalg.generic on the host.
 
 #include "KernelBuilder.h"
 
@@ -7,7 +7,6 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -45,7 +44,6 @@ public:
   Kernel build();
 
 private:
-  void declareBuffersAndScalars();
   Value addParameter() {
     return entry->addArgument(builder.getI64Type(), builder.getLoc());
   }
@@ -106,24 +104,6 @@ Value KernelBuilder::multiplyAdd(Value index, const Product &factor,
   return arith::AddIOp::create(builder, sum, product, noOverflow);
 }
 
-void KernelBuilder::declareBuffersAndScalars() {
-  SetVector<Value> used(llvm::from_range, op->getOperands());
-  getUsedValuesDefinedAbove(op.getRegion(), op.getRegion(), used);
-  for (Value value : used)
-    if (isa<MemRefType>(value.getType())) {
-      kernel.buffers.insert(value);
-      outside.map(value,
-                  entry->addArgument(builder.getType<LLVM::LLVMPointerType>(),
-                                     builder.getLoc()));
-    }
-  for (Value value : used)
-    if (!isa<MemRefType>(value.getType())) {
-      kernel.scalars.push_back(value);
-      outside.map(value,
-                  unpackParameter(builder, addParameter(), value.getType()));
-    }
-}
-
 Value KernelBuilder::computeAddress(OpOperand &operand) {
   unsigned number = operand.getOperandNumber();
   Value element = getNumber(nest.offsets[number]);
@@ -162,12 +142,8 @@ void KernelBuilder::lowerBodyOp(Operation *inner) {
   };
   Value replacement;
   if (auto index = dyn_cast<linalg::IndexOp>(inner)) {
-    const Loop *loop = llvm::find_if(nest.loops, [&](const Loop &candidate) {
-      return candidate.indexedDim == index.getDim();
-    });
-    replacement =
-        asIndex(loop == nest.loops.end() ? getNumber(0)
-                                         : indices[loop - nest.loops.begin()]);
+    std::optional<unsigned> loop = nest.findIndexed(index.getDim());
+    replacement = asIndex(loop ? indices[*loop] : getNumber(0));
   } else if (auto constant = dyn_cast<arith::ConstantIndexOp>(inner)) {
     replacement = asIndex(getNumber(constant.value()));
   } else if (auto load = dyn_cast<memref::LoadOp>(inner)) {
@@ -344,10 +320,10 @@ void KernelBuilder::emitTask(Value task) {
     rowBegin = getNumber(0);
     rowEnd = getNumber(length);
     if (!length.isStatic() || length.factor > maxRowLength) {
-      kernel.cutRow = length;
+      kernel.cuts.emplace_back(length, maxRowLength);
       Value step = arith::ConstantIntOp::create(builder, maxRowLength, 64);
       rowBegin = arith::MulIOp::create(
-          builder, takeDigit(countRowPieces(builder, rowEnd)), step);
+          builder, takeDigit(countPieces(builder, rowEnd, maxRowLength)), step);
       rowEnd = arith::MinSIOp::create(
           builder, rowEnd, arith::AddIOp::create(builder, rowBegin, step));
     }
@@ -399,11 +375,8 @@ Kernel KernelBuilder::build() {
       !nest.loops.back().isReduction)
     rowLoop = taskLoops.pop_back_val();
 
-  kernel.function = func::FuncOp::create(builder.getLoc(), "",
-                                         builder.getFunctionType({}, {}));
-  entry = kernel.function->addEntryBlock();
-  builder.setInsertionPointToEnd(entry);
-  declareBuffersAndScalars();
+  outside = kernel.declare(op, builder);
+  entry = &kernel.function->front();
   // Parameters are added as they come up, so the range is moved last
   // afterwards.
   unsigned range = entry->getNumArguments();
@@ -418,26 +391,11 @@ Kernel KernelBuilder::build() {
     bound.replaceAllUsesWith(
         entry->addArgument(bound.getType(), builder.getLoc()));
   entry->eraseArguments(range, 2);
-
-  kernel.function->setType(
-      builder.getFunctionType(entry->getArgumentTypes(), {}));
-  // Buffers overlap only where they are one value, or are both only read.
-  for (unsigned i = 0; i < kernel.buffers.size(); ++i)
-    kernel.function->setArgAttr(i, LLVM::LLVMDialect::getNoAliasAttrName(),
-                                builder.getUnitAttr());
+  kernel.seal();
   return std::move(kernel);
 }
 
 Kernel graph::buildKernel(linalg::GenericOp op, const LoopNest &nest,
                           const Buffers &buffers, TaskShape shape) {
   return KernelBuilder(op, nest, buffers, shape).build();
-}
-
-Value graph::countRowPieces(ImplicitLocOpBuilder &builder, Value length) {
-  auto getConstant = [&](int64_t number) {
-    return arith::ConstantIntOp::create(builder, number, 64);
-  };
-  Value roundedUp =
-      arith::AddIOp::create(builder, length, getConstant(maxRowLength - 1));
-  return arith::DivUIOp::create(builder, roundedUp, getConstant(maxRowLength));
 }

@@ -5,7 +5,6 @@
 
 #include "Elements.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -38,55 +37,39 @@ static void fillHostEntry(func::FuncOp entry, func::FuncOp body, size_t buffers,
   func::CallOp::create(builder, body, arguments);
 }
 
-/// Each thread takes one task; the last argument is their count.
-static void fillPtxEntry(func::FuncOp entry, func::FuncOp body,
-                         ImplicitLocOpBuilder &builder) {
-  Type i32 = builder.getI32Type();
-  auto widen = [&](Value number) { return packParameter(builder, number); };
-  Value block = widen(NVVM::BlockIdXOp::create(builder, i32));
-  Value blockSize = widen(NVVM::BlockDimXOp::create(builder, i32));
-  Value thread = widen(NVVM::ThreadIdXOp::create(builder, i32));
-  Value task = arith::AddIOp::create(
-      builder, arith::MulIOp::create(builder, block, blockSize), thread);
-  Value hasTask = arith::CmpIOp::create(builder, arith::CmpIPredicate::ult,
-                                        task, entry.getArguments().back());
-  scf::IfOp::create(builder, hasTask, [&](OpBuilder &, Location) {
-    SmallVector<Value> arguments(entry.getArguments().drop_back());
-    Value one = arith::ConstantIntOp::create(builder, 1, 64);
-    arguments.append({task, arith::AddIOp::create(builder, task, one)});
-    func::CallOp::create(builder, body, arguments);
-    scf::YieldOp::create(builder);
-  });
-  entry->setAttr(NVVM::NVVMDialect::getKernelFuncAttrName(),
-                 builder.getUnitAttr());
+void KernelLibrary::declareSharedMemory(int64_t bytes) {
+  if (bytes == 0 || !sharedSizes.insert(bytes).second)
+    return;
+  auto builder = OpBuilder::atBlockBegin(module.getBody());
+  LLVM::GlobalOp::create(builder, module.getLoc(),
+                         LLVM::LLVMArrayType::get(builder.getI8Type(), bytes),
+                         /*isConstant=*/false, LLVM::Linkage::Internal,
+                         getSharedSymbol(bytes), Attribute(), /*alignment=*/16,
+                         static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared));
 }
 
 StringAttr KernelLibrary::createEntry(func::FuncOp body, const Kernel &kernel) {
   auto builder =
       ImplicitLocOpBuilder::atBlockEnd(body.getLoc(), module.getBody());
   std::string name = "kernel" + std::to_string(count++);
-  auto internal = builder.getAttr<LLVM::LinkageAttr>(LLVM::Linkage::Internal);
-  body.setName(name + "_body");
-  body->setAttr("llvm.linkage", internal);
-  // Inlined on the host, the body would only be optimized twice.
-  body.setNoInline(!isPtx);
+  body.setName(isPtx ? name : name + "_body");
   builder.insert(body);
-
+  if (isPtx) {
+    declareSharedMemory(kernel.sharedBytes);
+    return body.getSymNameAttr();
+  }
+  // Inlined, the body would only be optimized twice.
+  body.setNoInline(true);
   Type pointer = builder.getType<LLVM::LLVMPointerType>(),
        i64 = builder.getI64Type();
-  SmallVector<Type> arguments{pointer, pointer, i64, i64};
-  if (isPtx)
-    arguments = llvm::to_vector(body.getArgumentTypes().drop_back());
-  auto entry = func::FuncOp::create(builder, name,
-                                    builder.getFunctionType(arguments, {}));
+  auto entry = func::FuncOp::create(
+      builder, name, builder.getFunctionType({pointer, pointer, i64, i64}, {}));
   builder.setInsertionPointToEnd(entry.addEntryBlock());
-  if (isPtx) {
-    fillPtxEntry(entry, body, builder);
-  } else {
-    fillHostEntry(entry, body, kernel.buffers.size(), builder);
-    entry->setAttr("llvm.linkage", internal);
-  }
+  fillHostEntry(entry, body, kernel.buffers.size(), builder);
   func::ReturnOp::create(builder);
+  for (func::FuncOp function : {body, entry})
+    function->setAttr("llvm.linkage", builder.getAttr<LLVM::LinkageAttr>(
+                                          LLVM::Linkage::Internal));
   return entry.getSymNameAttr();
 }
 

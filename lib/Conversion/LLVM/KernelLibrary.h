@@ -20,10 +20,12 @@ public:
 
 private:
   StringAttr createEntry(func::FuncOp body, const Kernel &kernel);
+  void declareSharedMemory(int64_t bytes);
 
   ModuleOp module;
   bool isPtx;
   unsigned count = 0;
+  DenseSet<int64_t> sharedSizes;
   DenseMap<llvm::hash_code, SmallVector<std::pair<func::FuncOp, StringAttr>, 1>>
       known;
 };

@@ -26,6 +26,13 @@ struct LoopNest {
 
   static FailureOr<LoopNest> get(linalg::GenericOp kernel,
                                  const Buffers &buffers);
+  /// The loop that a linalg.index of `dim` asks for, unless it is gone.
+  std::optional<unsigned> findIndexed(unsigned dim) const {
+    for (auto [number, loop] : llvm::enumerate(loops))
+      if (loop.indexedDim == dim)
+        return number;
+    return std::nullopt;
+  }
 };
 
 } // namespace mlir::graph

@@ -76,11 +76,10 @@ LogicalResult LowerToLLVMPass::lower(ModuleOp module) {
   if (!start)
     return emitError(module.getLoc(), "the module has no function @") << entry;
 
-  bool usesPtx = target == Target::Cuda && !hostKernels;
+  bool usesPtx = target == Target::Cuda;
   OwningOpRef<ModuleOp> ptxKernels = ModuleOp::create(module.getLoc());
   Externals externals(module);
   KernelLibrary kernels(usesPtx ? *ptxKernels : module, usesPtx);
-  // The reference runs the tasks of a GPU, so its tests cover those too.
   HostContext context{
       externals, kernels,
       target == Target::Cpu ? TaskShape::Row : TaskShape::Element, usesPtx};
@@ -93,6 +92,7 @@ LogicalResult LowerToLLVMPass::lower(ModuleOp module) {
   module->removeAttr(rt::targetMark);
   if (target == Target::Cpu)
     approximateMath(module);
+  expandBf16Casts(module);
   return success(succeeded(embedPtx(*ptxKernels, externals)) &&
                  succeeded(lowerScalarCode(module, externals, "")));
 }

@@ -24,10 +24,6 @@
 
 using namespace mlir;
 
-/// The oldest GPU that CUDA 13 supports; the driver compiles PTX for newer
-/// ones.
-constexpr StringLiteral ptxProcessor = "sm_75";
-
 void graph::registerTranslations(DialectRegistry &registry) {
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
@@ -180,7 +176,15 @@ FailureOr<SmallString<0>> graph::compileForHost(ModuleOp module,
                  features.getString(), kind != HostCode::Unoptimized);
 }
 
+/// The driver compiles PTX for its own GPU, so the architecture only limits the
+/// instructions. sm_75 is the oldest in CUDA 13, and bf16 came with sm_80.
 FailureOr<SmallString<0>> graph::compileToPtx(ModuleOp module) {
-  return compile(module, llvm::Triple("nvptx64-nvidia-cuda"), ptxProcessor,
-                 "+ptx70");
+  auto findBf16 = [](Operation *op) {
+    return llvm::any_of(op->getResultTypes(), llvm::IsaPred<BFloat16Type>)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return compile(module, llvm::Triple("nvptx64-nvidia-cuda"),
+                 module.walk(findBf16).wasInterrupted() ? "sm_80" : "sm_75",
+                 "+ptx71");
 }

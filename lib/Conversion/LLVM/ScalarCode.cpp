@@ -42,13 +42,17 @@ static void callMathLibrary(ModuleOp module, Externals &externals,
   });
 }
 
+void graph::expandBf16Casts(ModuleOp module) {
+  RewritePatternSet expansions(module.getContext());
+  arith::populateExpandBFloat16Patterns(expansions);
+  walkAndApplyPatterns(module, std::move(expansions));
+}
+
 LogicalResult graph::lowerScalarCode(ModuleOp module, Externals &externals,
                                      StringRef mathPrefix) {
   MLIRContext *context = module.getContext();
   callMathLibrary(module, externals, mathPrefix);
-  // As integer arithmetic, bf16 conversions vectorize on every processor.
   RewritePatternSet expansions(context);
-  arith::populateExpandBFloat16Patterns(expansions);
   arith::populateCeilFloorDivExpandOpsPatterns(expansions);
   walkAndApplyPatterns(module, std::move(expansions));
 

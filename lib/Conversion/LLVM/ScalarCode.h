@@ -11,6 +11,9 @@ namespace mlir::graph {
 LogicalResult lowerScalarCode(ModuleOp module, Externals &externals,
                               StringRef mathPrefix);
 
+/// As integer arithmetic, they vectorize on every processor.
+void expandBf16Casts(ModuleOp module);
+
 } // namespace mlir::graph
 
 #endif // GRAPH_LIB_CONVERSION_LLVM_SCALARCODE_H

@@ -4,6 +4,7 @@
 
 #include "../Buffers/Storage.h"
 #include "../Linalg/Emitter.h"
+#include "AttentionCalls.h"
 #include "graph/Composite/SoftmaxOps.h"
 #include "graph/Composite/TransformerOps.h"
 #include "graph/Conversion/RuntimeOps.h"
@@ -26,6 +27,8 @@ struct Routine {
   bool hasBeta = true;
   /// Whether it takes half-precision inputs for a result in f32.
   bool widensHalves = false;
+  /// Null if it is the op's.
+  Type resultElement;
 };
 
 using Choice = std::optional<Routine>;
@@ -67,8 +70,7 @@ static Choice chooseProduct(Operation *op, bool isCuda) {
                            {dw.getDy(), dw.getX()}};
           })
           .Case([&](MatmulOp matmul) {
-            return Routine{isCuda ? "cublasGemmStridedBatchedEx"
-                                  : "dnnl_matmul",
+            return Routine{isCuda ? "cublasLtMatmul" : "dnnl_matmul",
                            {matmul.getA(), matmul.getB()}};
           })
           .Default(std::nullopt);
@@ -77,7 +79,15 @@ static Choice chooseProduct(Operation *op, bool isCuda) {
   return product;
 }
 
+/// Generated kernels take channels-last images, in fewer passes than cuDNN:
+/// they fuse with their neighbours, and keep the places of maxima.
 static Choice chooseCudnnLayer(Operation *op) {
+  auto layer = dyn_cast<FormattedOpInterface>(op);
+  RankedTensorType x = getTensorType(op->getResult(0));
+  // Its batch norm also refuses more than 880,801 samples.
+  if (!layer || layer.getFormat() != "NCHW" || x.getRank() != 4 ||
+      x.getDimSize(0) > 880'801)
+    return std::nullopt;
   // cuDNN has one pad for both ends of an axis.
   auto pooling = [](auto pool, Routine routine) -> Choice {
     ArrayRef<int64_t> pads = pool.getPads();
@@ -116,11 +126,14 @@ static Choice chooseSoftmax(Operation *op, Target target) {
   if (target == Target::Reference || !x.hasStaticShape() ||
       x != op->getResult(0).getType() || !fitsLibrary(op, target))
     return std::nullopt;
+  bool isAlongRows = getSoftmaxAxis(op) == x.getRank() - 1;
+  // Along rows the expansion is one kernel, which takes in its neighbours.
   if (target == Target::Cuda)
-    return Routine{"cudnnSoftmaxForward", op->getOperands(), false};
+    return isAlongRows
+               ? Choice()
+               : Routine{"cudnnSoftmaxForward", op->getOperands(), false};
   // oneDNN's log-softmax is off by 4e-6, ten times as much as the expansion.
-  if (isa<LogSoftmaxOp>(op) || !x.getElementType().isF32() ||
-      getSoftmaxAxis(op) != x.getRank() - 1)
+  if (isa<LogSoftmaxOp>(op) || !x.getElementType().isF32() || !isAlongRows)
     return std::nullopt;
   return Routine{"dnnl_softmax_forward", op->getOperands(), false};
 }
@@ -158,7 +171,8 @@ static Choice chooseRoutine(Operation *op, Target target) {
 }
 
 bool graph::hasKernel(Operation *op, Target target) {
-  return chooseRoutine(op, target).has_value();
+  return chooseRoutine(op, target) ||
+         (target == Target::Cuda && isCudnnAttention(op));
 }
 
 /// The libraries repeat a matrix over the whole batch, but not over a part.
@@ -222,7 +236,7 @@ static rt::CallOp createCall(Operation *op, Routine routine, ShapeTable &shapes,
   if (routine.widensHalves)
     undoWidening(routine.inputs);
   if (auto matmul = dyn_cast<MatmulOp>(op)) {
-    for (Value &matrix : routine.inputs)
+    for (Value &matrix : MutableArrayRef(routine.inputs).take_front(2))
       matrix = expandBatch(matrix, matmul, emit);
     options.set("transpose_a",
                 builder.getI64IntegerAttr(matmul.getTransposeA()));
@@ -250,20 +264,22 @@ static rt::CallOp createCall(Operation *op, Routine routine, ShapeTable &shapes,
     outputs.push_back(
         acc ? acc
             : emit.createEmpty(shapes.get(result),
-                               getTensorType(result).getElementType()));
+                               routine.resultElement
+                                   ? routine.resultElement
+                                   : getElementTypeOrSelf(result)));
 
   return rt::CallOp::create(
       builder, ValueRange(outputs).getTypes(), routine.name,
       options.getDictionary(op->getContext()), routine.inputs, outputs);
 }
 
-/// A half-precision convolution that is rounded only after its bias is added is
-/// spelled in f32. cuDNN has no such result for half operands, but it can add
-/// to an output that holds the bias.
-static void convolveOntoBias(CastOp rounded, ShapeTable &shapes) {
+/// A half-precision product that is rounded only after its bias is added is
+/// spelled in f32. cuBLAS adds a row before it rounds. cuDNN has no such step,
+/// but it can add to an output that holds the bias.
+static void multiplyWithBias(CastOp rounded, ShapeTable &shapes) {
   auto sum = rounded.getX().getDefiningOp<AddOp>();
   Operation *op = sum ? sum.getLhs().getDefiningOp() : nullptr;
-  if (!isa_and_nonnull<Conv2DOp, Conv2DBackpropInputOp>(op) ||
+  if (!isa_and_nonnull<Conv2DOp, Conv2DBackpropInputOp, MatmulOp>(op) ||
       !op->hasOneUse() || !sum->hasOneUse() || getAccumulator(op) ||
       op->getBlock() != rounded->getBlock() || !fitsLibrary(op, Target::Cuda) ||
       shapes.get(sum) != shapes.get(sum.getLhs()))
@@ -274,9 +290,19 @@ static void convolveOntoBias(CastOp rounded, ShapeTable &shapes) {
       getElementTypeOrSelf(routine.inputs.front()) !=
           rounded.getType().getElementType())
     return;
+  // With no terms there would be no call to add the bias.
+  if (isa<MatmulOp>(op))
+    if (shapes.get(sum.getRhs()) != Extents{shapes.get(sum).back()} ||
+        getTensorType(routine.inputs[1]).getRank() != 2 ||
+        !getTensorType(routine.inputs[1]).hasStaticShape())
+      return;
   op->moveBefore(rounded);
-  Value bias = Emitter(op, shapes)
-                   .expand(routine.inputs.pop_back_val(), shapes.get(sum));
+  Value bias;
+  if (!isa<MatmulOp>(op))
+    bias = Emitter(op, shapes)
+               .expand(routine.inputs.pop_back_val(), shapes.get(sum));
+  routine.widensHalves = false;
+  routine.resultElement = rounded.getType().getElementType();
   rt::CallOp call = createCall(op, routine, shapes, bias);
   createInit(call, shapes);
   shapes.replace(rounded, call.getResults());
@@ -297,53 +323,10 @@ static void replaceByProducer(Operation *op, ShapeTable &shapes) {
               .getResults());
 }
 
-/// cuDNN's fused batch norm takes few types and layouts, and cannot scale dz.
-/// The plain one beside a generated kernel takes them all.
-static void splitFusedBatchNorm(Operation *op) {
-  ImplicitLocOpBuilder builder(op->getLoc(), op);
-  SmallVector<Value> results;
-  if (auto fused = dyn_cast<BatchNormWithAddAndActivationOp>(op)) {
-    // Half precision is rounded once, after the add.
-    Type element = fused.getX().getType().getElementType();
-    auto widen = [&](Value image) {
-      return fused.getZ() && element.getIntOrFloatBitWidth() < 32
-                 ? CastOp::create(builder, image, builder.getF32Type())
-                 : image;
-    };
-    SmallVector<Value> operands(op->getOperands().take_front(5));
-    SmallVector<Type> types(op->getResultTypes());
-    operands[0] = widen(operands[0]);
-    types[0] = fused.getY().getType().clone(getElementTypeOrSelf(operands[0]));
-    results = BatchNormOp::create(builder, types, operands,
-                                  op->getAttrDictionary().getValue())
-                  .getResults();
-    if (fused.getZ())
-      results[0] = AddOp::create(builder, results[0], widen(fused.getZ()));
-    results[0] = builder.createOrFold<CastOp>(
-        ReluOp::create(builder, results[0]), element);
-  } else if (auto grad = dyn_cast<BatchNormGradWithAddAndActivationOp>(op)) {
-    Value dz = ReluGradOp::create(builder, grad.getDy(), grad.getY());
-    results = BatchNormGradOp::create(builder, dz, grad.getX(), grad.getScale(),
-                                      grad.getMean(), grad.getInvStd(),
-                                      grad.getFormat())
-                  .getResults();
-    results.push_back(dz);
-  } else {
-    return;
-  }
-  op->replaceAllUsesWith(results);
-  op->erase();
-}
-
-void graph::prepareForLibrary(ModuleOp module, Target target) {
-  if (target == Target::Cuda)
-    module.walk(splitFusedBatchNorm);
-}
-
 void graph::createLibraryCalls(ModuleOp module, ShapeTable &shapes,
                                Target target) {
   if (target == Target::Cuda)
-    module.walk([&](CastOp cast) { convolveOntoBias(cast, shapes); });
+    module.walk([&](CastOp cast) { multiplyWithBias(cast, shapes); });
   module.walk([&](Operation *op) {
     if (!isa_and_nonnull<GraphDialect>(op->getDialect()))
       return;

@@ -9,9 +9,6 @@
 
 namespace mlir::graph {
 
-/// Splits the ops that the library has only the parts of.
-void prepareForLibrary(ModuleOp module, Target target);
-
 /// Replaces each op that the target's runtime has a routine for by a
 /// `graph_rt.call` on tensors. An accumulator becomes its output, with beta 1.
 void createLibraryCalls(ModuleOp module, ShapeTable &shapes, Target target);

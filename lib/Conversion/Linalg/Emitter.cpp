@@ -25,7 +25,7 @@ static AffineMap getIndexingMap(const Read &read, ArrayRef<Extent> shape,
   for (auto [dim, size] : llvm::enumerate(shape)) {
     int64_t loop =
         read.loops ? (*read.loops)[dim] : loops.size() - shape.size() + dim;
-    indices.push_back(size == 1 && loops[loop] != 1
+    indices.push_back(loop == Read::first || (size == 1 && loops[loop] != 1)
                           ? getAffineConstantExpr(0, context)
                           : getAffineDimExpr(loop, context));
   }

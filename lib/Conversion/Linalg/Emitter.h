@@ -18,6 +18,9 @@ struct ReductionStyle {
   /// A long reduction with fewer results is done in two steps, so that the
   /// first has at least this many independent tasks.
   int64_t minTasks = 1;
+  /// Whether a later step merges a reduction with the kernel that stores its
+  /// terms.
+  bool storesTerms = false;
 };
 
 /// A tensor that a kernel reads, and at which element in each iteration. Each
@@ -25,9 +28,11 @@ struct ReductionStyle {
 struct Read {
   /// Along the innermost loops.
   Read(Value tensor) : tensor(tensor) {}
-  /// Dimension i follows loop loops[i].
+  /// Dimension i follows loop loops[i], or stays at its `first` element.
   Read(Value tensor, ArrayRef<int64_t> loops)
       : tensor(tensor), loops(SmallVector<int64_t>(loops)) {}
+
+  static constexpr int64_t first = -1;
 
   Value tensor;
   std::optional<SmallVector<int64_t>> loops;

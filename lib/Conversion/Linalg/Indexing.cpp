@@ -193,7 +193,8 @@ Lowered graph::lowerIndexing(Operation *op, Emitter &emit) {
 /// The update at one position of the last operand. The operands are all tensors
 /// or all buffers. Returns the updated tensor, or null for a buffer.
 static Value emitUpdate(Operation *op, ValueRange operands, Extent size,
-                        ArrayRef<Scalar> at, Emitter &emit) {
+                        ArrayRef<Scalar> at, Emitter &emit,
+                        function_ref<Scalar(Scalar)> isOwn = nullptr) {
   ImplicitLocOpBuilder &builder = emit.getBuilder();
   Value x = operands.front();
   bool onBuffers = isa<MemRefType>(x.getType());
@@ -215,6 +216,9 @@ static Value emitUpdate(Operation *op, ValueRange operands, Extent size,
              llvm::map_to_vector(lookup.indexLoops,
                                  [&](int64_t loop) { return read[loop]; }));
     target = findSource(lookup, size, at, index, emit);
+    if (isOwn)
+      target.isInRange =
+          target.isInRange & isOwn({builder, target.position[lookup.axis]});
   }
   auto computeElement = [&] {
     Scalar element = load(operands.back(), read);
@@ -260,7 +264,29 @@ void graph::lowerUpdateToLoops(Operation *op, ShapeTable &shapes) {
   shapes.replace(op, nest.results);
 }
 
-void graph::createUpdateKernel(Operation *op, ValueRange buffers,
+DenseElementsAttr graph::listOwners(Operation *op) {
+  if (isa<CumsumOp>(op))
+    return {};
+  constexpr double wantedTasks = 1 << 19, maxOwners = 1024, typicalSize = 256;
+  auto guess = [](int64_t size) {
+    return ShapedType::isStatic(size) ? size : typicalSize;
+  };
+  Lookup lookup(op);
+  double lines = 1, updates = 1;
+  for (auto [loop, size] :
+       llvm::enumerate(getTensorType(op->getOperands().back()).getShape()))
+    (llvm::is_contained(lookup.axisLoops, loop) ? updates : lines) *=
+        guess(size);
+  double places =
+      guess(getTensorType(op->getOperand(0)).getDimSize(lookup.axis));
+  auto count = static_cast<int64_t>(llvm::bit_floor(static_cast<uint64_t>(
+      std::min({wantedTasks / lines, updates / 4, places, maxOwners}))));
+  if (count < 2)
+    return {};
+  return Builder(op).getI64TensorAttr(llvm::to_vector(llvm::seq(count)));
+}
+
+void graph::createUpdateKernel(Operation *op, ValueRange buffers, Value owners,
                                ImplicitLocOpBuilder &outside) {
   Lookup lookup(op);
   Extent size =
@@ -274,11 +300,27 @@ void graph::createUpdateKernel(Operation *op, ValueRange buffers,
                                              utils::IteratorType::parallel);
   for (int64_t loop : lookup.axisLoops)
     iterators[loop] = utils::IteratorType::reduction;
-  linalg::GenericOp::create(builder, buffers.take_back(), ValueRange(),
-                            builder.getMultiDimIdentityMap(rank), iterators,
-                            [&](OpBuilder &, Location, ValueRange) {
-                              emitUpdate(op, buffers, size,
-                                         emit.getPosition(rank), emit);
-                              linalg::YieldOp::create(builder);
-                            });
+  SmallVector<Value> inputs{buffers.back()};
+  SmallVector<AffineMap> maps{builder.getMultiDimIdentityMap(rank)};
+  if (owners) {
+    inputs.push_back(owners);
+    maps = {maps.front().shiftDims(1),
+            AffineMap::get(rank + 1, 0, builder.getAffineDimExpr(0))};
+    iterators.insert(iterators.begin(), utils::IteratorType::parallel);
+  }
+  linalg::GenericOp::create(
+      builder, inputs, ValueRange(), maps, iterators,
+      [&](OpBuilder &, Location, ValueRange in) {
+        Scalars at;
+        for (size_t loop = owners ? 1 : 0; loop < iterators.size(); ++loop)
+          at.emplace_back(builder, linalg::IndexOp::create(builder, loop));
+        auto isOwn = [&](Scalar place) {
+          int64_t count = cast<MemRefType>(owners.getType()).getDimSize(0);
+          return (place & emit.index(count - 1))
+              .compare("eq", Scalar(builder, in.back()).to(place.getType()));
+        };
+        owners ? emitUpdate(op, buffers, size, at, emit, isOwn)
+               : emitUpdate(op, buffers, size, at, emit);
+        linalg::YieldOp::create(builder);
+      });
 }

@@ -16,8 +16,14 @@ inline bool isOrderedUpdate(Operation *op) {
 /// Replaces the op by scf.for and tensor.insert, for other pipelines.
 void lowerUpdateToLoops(Operation *op, ShapeTable &shapes);
 
+/// The numbers of the tasks that should share each line of a scatter, or null.
+/// Each reads all the indices, and makes the updates of the places that are its
+/// own, so those keep their order.
+DenseElementsAttr listOwners(Operation *op);
+
 /// A kernel that updates the first of `buffers`, which stand for the operands.
-void createUpdateKernel(Operation *op, ValueRange buffers,
+/// `owners`, unless null, holds the result of `listOwners`.
+void createUpdateKernel(Operation *op, ValueRange buffers, Value owners,
                         ImplicitLocOpBuilder &outside);
 
 } // namespace mlir::graph

@@ -3,6 +3,7 @@
 #include "Kernels.h"
 
 #include "Emitter.h"
+#include "LowerOps.h"
 #include "Traffic.h"
 
 #include "graph/Conversion/RuntimeOps.h"
@@ -63,7 +64,8 @@ namespace {
 
 class Fuser {
 public:
-  explicit Fuser(Operation *root) : rewriter(root->getContext()) {}
+  Fuser(Operation *root, bool onlyWidenings)
+      : rewriter(root->getContext()), onlyWidenings(onlyWidenings) {}
 
   void run(Operation *root);
 
@@ -78,6 +80,7 @@ private:
   void pinHidingKernels(rt::CallOp wait);
 
   IRRewriter rewriter;
+  bool onlyWidenings;
   /// The tensors that library calls so far have accumulated into.
   DenseSet<Value> overwritten;
   /// Each visited op's place in the order of the visits.
@@ -150,6 +153,11 @@ bool Fuser::shouldFuse(OpOperand &use) {
       countOps(producer) + countOps(consumer) > maxBodyOps ||
       !linalg::areElementwiseOpsFusable(&use))
     return false;
+  if (onlyWidenings)
+    return countOps(producer) == 2 &&
+           isa<arith::ExtFOp>(producer.getBody()->front()) &&
+           producer->getBlock() == consumer->getBlock() &&
+           !isPinned(producer) && !readsOverwritten(producer);
   if (producer.getInputs().empty() && countOps(producer) <= maxRepeatedOps &&
       producer.getBody()->getOps<tensor::ExtractOp>().empty())
     return true;
@@ -235,4 +243,11 @@ void Fuser::run(Operation *root) {
   }
 }
 
-void graph::fuseKernels(Operation *root) { Fuser(root).run(root); }
+void graph::fuseKernels(Operation *root) {
+  Fuser(root, /*onlyWidenings=*/false).run(root);
+}
+
+void graph::fuseWidenings(Operation *root) {
+  Fuser(root, /*onlyWidenings=*/true).run(root);
+  eraseDeadOps(root);
+}

@@ -18,6 +18,10 @@ void generalizeKernels(Operation *root);
 /// real work.
 void fuseKernels(Operation *root);
 
+/// Repeats each cast to a wider float in all its readers, even those that
+/// broadcast it. On a GPU that costs less than a launch, or the wider tensor.
+void fuseWidenings(Operation *root);
+
 } // namespace mlir::graph
 
 #endif // GRAPH_LIB_CONVERSION_LINALG_KERNELS_H

@@ -59,27 +59,53 @@ struct Channels {
 
 } // namespace
 
+/// The sum in each channel over a part of the batch, and which part that is.
+static std::pair<Value, int64_t> sumSample(Value x, const Channels &channels) {
+  Extents shape = channels.image;
+  int64_t parts = shape.front().isStatic() && channels.axis != 0 ? 16 : 1;
+  while (parts > 1 && shape.front().number % parts != 0)
+    --parts;
+  Read read(x);
+  if (parts > 1) {
+    shape.front() = shape.front().number / parts;
+    Extents cut = shape;
+    cut.insert(cut.begin(), parts);
+    read = {channels.emit.reshape(x, cut),
+            llvm::to_vector(llvm::seq(Read::first, std::ssize(shape)))};
+  }
+  return {
+      channels.emit.reduce(shape, channels.otherAxes, Emitter::Combiner::Sum,
+                           channels.sumType, 1, read,
+                           [](ArrayRef<Scalar> in) { return Scalars(in); })[0],
+      parts};
+}
+
 /// The number in each channel from which distances are summed, so that a large
 /// mean does not cancel in the variance. Any element is near enough if the sums
 /// are wider than the statistics: even an outlier costs only as many digits as
-/// the count has. Otherwise it takes the mean itself, and a pass to find it.
+/// the count has. Otherwise it takes the mean of a 16th of the elements, which
+/// on any data lies within 4 deviations of the mean of all.
 static Value chooseOrigin(Value x, const Channels &channels) {
   Emitter &emit = channels.emit;
   Tensors total;
+  int64_t parts = 1;
   if (channels.sumType == channels.statisticType)
-    total = channels.sum(1, Read(x),
-                         [](ArrayRef<Scalar> in) { return Scalars(in); });
+    std::tie(total.emplace_back(), parts) = sumSample(x, channels);
   auto choose = [&](ArrayRef<Scalar> in) {
     Scalars first(channels.image.size(), emit.index(0));
     first[channels.axis] = emit.getPosition(1)[0];
-    Scalar origin =
-        in.empty() ? emit.loadIfAny(x, first, 0) : in[0] / channels.getCount();
+    Scalar origin = in.empty() ? emit.loadIfAny(x, first, 0)
+                               : in[0] / (channels.getCount() / parts);
     // From an infinite origin, an infinite mean would come out as NaN.
     Scalar isFinite = (origin - origin).compare("eq", origin.like(0));
     return Scalars{select(isFinite, origin, origin.like(0))};
   };
   return channels.map(1, SmallVector<Read>(total.begin(), total.end()), choose)
       .front();
+}
+
+static Scalar normalize(Scalar x, Scalar mean, Scalar factor, Scalar bias) {
+  return (x - mean) * factor + bias;
 }
 
 template <typename Op>
@@ -118,23 +144,51 @@ static Tensors lowerForward(Op op, Value z, bool hasRelu, Emitter &emit) {
     reads.push_back(z);
   statistics.insert(statistics.begin(),
                     emit.map(op.getX(), reads, [&](ArrayRef<Scalar> in) {
-                      Scalar y = (in[0] - in[1]) * in[2] + in[3];
+                      Scalar y = normalize(in[0], in[1], in[2], in[3]);
                       y = z ? y + in[4] : y;
                       return hasRelu ? relu(y) : y;
                     }));
   return statistics;
 }
 
+/// The forward op's bias, if with it the gradient can compute `y` again to the
+/// last bit, and so need not read it.
+template <typename Op>
+static Value findBias(Op op, Value y, const Channels &channels) {
+  auto forward = y.getDefiningOp<BatchNormWithAddAndActivationOp>();
+  bool matches = forward && !forward.getZ() && forward.getX() == op.getX() &&
+                 forward.getScale() == op.getScale() &&
+                 forward.getMean() == op.getMean() &&
+                 forward.getInvStd() == op.getInvStd() &&
+                 forward.getFormat() == op.getFormat() &&
+                 channels.sumType == channels.statisticType;
+  return matches ? forward.getBias() : Value();
+}
+
 /// `y` is the output of the forward op's ReLU, or null.
 template <typename Op>
 static Tensors lowerBackward(Op op, Value y, bool needsDz, Emitter &emit) {
   Channels channels(op, emit);
-  SmallVector<Read> reads{op.getDy(), op.getX(),
+  Type element = op.getX().getType().getElementType();
+  auto createDz = [&] {
+    return emit.map(op.getX(), {op.getDy(), y},
+                    [](ArrayRef<Scalar> in) { return reluGrad(in[0], in[1]); });
+  };
+  // If the first pass stores dz, the second reads it in place of dy and y.
+  Value earlyDz = needsDz && emit.getStyle().storesTerms ? createDz() : Value();
+  Value bias = y && !earlyDz ? findBias(op, y, channels) : Value();
+  SmallVector<Read> reads{earlyDz ? earlyDz : op.getDy(), op.getX(),
                           channels.perChannel(op.getMean())};
-  if (y)
+  if (bias)
+    for (Value vector : {Value(op.getScale()), Value(op.getInvStd()), bias})
+      reads.push_back(channels.perChannel(vector));
+  else if (y && !earlyDz)
     reads.push_back(y);
   auto getDz = [&](ArrayRef<Scalar> in) {
-    return y ? reluGrad(in[0], in[3]) : in[0];
+    if (!bias)
+      return y && !earlyDz ? reluGrad(in[0], in[3]) : in[0];
+    Scalar again = normalize(in[1], in[2], in[3] * in[4], in[5]).to(element);
+    return reluGrad(in[0], emit.widen(again.get()));
   };
   Tensors sums = channels.sum(2, reads, [&](ArrayRef<Scalar> in) {
     Scalar dz = getDz(in);
@@ -152,26 +206,25 @@ static Tensors lowerBackward(Op op, Value y, bool needsDz, Emitter &emit) {
   // A rank of a split batch wants only the sums. Alone, dz can fuse into its
   // reader, and it stands in for dx.
   if (needsDz && op.getDx().use_empty()) {
-    Value dz = emit.map(op.getX(), {op.getDy(), y}, [](ArrayRef<Scalar> in) {
-      return reluGrad(in[0], in[1]);
-    });
+    Value dz = earlyDz ? earlyDz : createDz();
     return {dz, factors[0], factors[1], dz};
   }
+  needsDz &= !earlyDz;
   for (Value factor : ArrayRef(factors).take_back(3))
     reads.push_back(channels.perChannel(factor));
-  Tensors images = emit.map(
-      channels.image,
-      SmallVector<Type>(1 + needsDz, op.getX().getType().getElementType()),
-      reads, [&](ArrayRef<Scalar> in) {
-        ArrayRef<Scalar> factor = in.take_back(3);
-        Scalar dz = getDz(in);
-        Scalar dx = (dz - factor[0] - (in[1] - in[2]) * factor[1]) * factor[2];
-        return needsDz ? Scalars{dx, dz} : Scalars{dx};
-      });
+  Tensors images =
+      emit.map(channels.image, SmallVector<Type>(1 + needsDz, element), reads,
+               [&](ArrayRef<Scalar> in) {
+                 ArrayRef<Scalar> factor = in.take_back(3);
+                 Scalar dz = getDz(in);
+                 Scalar dx =
+                     (dz - factor[0] - (in[1] - in[2]) * factor[1]) * factor[2];
+                 return needsDz ? Scalars{dx, dz} : Scalars{dx};
+               });
   Tensors results{images.front(), factors[0], factors[1]};
   // An unused dz has no tensor; any of its type stands in.
   if (y)
-    results.push_back(images.back());
+    results.push_back(earlyDz ? earlyDz : images.back());
   return results;
 }
 

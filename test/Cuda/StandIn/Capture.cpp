@@ -19,9 +19,7 @@ struct CUgraphExec_st : Nodes {};
 struct cudnnContext {
   cudaStream_t stream = nullptr;
 };
-struct cublasContext {
-  cudaStream_t stream = nullptr;
-};
+struct cublasLtContext {};
 // NOLINTEND(readability-identifier-naming)
 
 static thread_local cudaStream_t capturedStream;
@@ -108,9 +106,6 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
 }
 
 cudaStream_t standin::getStream(cudnnHandle_t handle) { return handle->stream; }
-cudaStream_t standin::getStream(cublasHandle_t handle) {
-  return handle->stream;
-}
 
 cudnnStatus_t cudnnCreate(cudnnHandle_t *handle) {
   if (isAsked("memory"))
@@ -129,18 +124,13 @@ cudnnStatus_t cudnnSetStream(cudnnHandle_t handle, cudaStream_t stream) {
   return CUDNN_STATUS_SUCCESS;
 }
 
-cublasStatus_t cublasCreate(cublasHandle_t *handle) {
-  *handle = new cublasContext;
+cublasStatus_t cublasLtCreate(cublasLtHandle_t *handle) {
+  *handle = new cublasLtContext;
   return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t cublasDestroy(cublasHandle_t handle) {
-  forbidInCapture("wait for the device, as cublasDestroy does");
+cublasStatus_t cublasLtDestroy(cublasLtHandle_t handle) {
+  forbidInCapture("wait for the device, as cublasLtDestroy does");
   delete handle;
-  return CUBLAS_STATUS_SUCCESS;
-}
-
-cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
-  handle->stream = stream;
   return CUBLAS_STATUS_SUCCESS;
 }

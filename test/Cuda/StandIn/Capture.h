@@ -3,7 +3,7 @@
 #ifndef GRAPH_TEST_CUDA_STANDIN_CAPTURE_H
 #define GRAPH_TEST_CUDA_STANDIN_CAPTURE_H
 
-#include <cublas_v2.h>
+#include <cublasLt.h>
 #include <cudnn.h>
 
 #include <functional>
@@ -19,7 +19,6 @@ void forbidInCapture(const char *action);
 void forbidInStrictCapture(const char *action);
 
 cudaStream_t getStream(cudnnHandle_t handle);
-cudaStream_t getStream(cublasHandle_t handle);
 
 /// Records a library's call, to be made again with the same addresses.
 template <typename Function, typename Handle, typename... Arguments>

@@ -41,6 +41,8 @@ struct Convolution {
                            ? *static_cast<const double *>(beta) != 0
                            : *static_cast<const float *>(beta) != 0;
     spend(algorithm != Fastest ? 2 : accumulates ? 3 : 1);
+    if (isAsked("skip-products"))
+      return CUDNN_STATUS_SUCCESS;
     // Zeros throughout are a search's trial, and stay zeros.
     if (isAllZero(x) && isAllZero(w) && isAllZero(y))
       return isAsked("refuse-search") ? CUDNN_STATUS_INTERNAL_ERROR

@@ -197,8 +197,3 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned) {
   *stream = reinterpret_cast<cudaStream_t>(&handle);
   return cudaSuccess;
 }
-
-cublasStatus_t cublasSetMathMode(cublasHandle_t, cublasMath_t mode) {
-  require((mode & 0xF) == CUBLAS_DEFAULT_MATH, "cuBLAS does not use TF32");
-  return CUBLAS_STATUS_SUCCESS;
-}

@@ -22,7 +22,7 @@ struct CUlib_st {
 };
 // NOLINTEND(readability-identifier-naming)
 
-constexpr unsigned maxBlockSize = 1024, defaultBlockSize = 256;
+constexpr unsigned maxBlockSize = 1024;
 constexpr size_t maxStaticSharedBytes = 48 << 10;
 
 static unsigned getCapability() { return isAsked("old-gpu") ? 75 : 90; }
@@ -73,16 +73,6 @@ cudaError_t cudaLibraryGetKernel(cudaKernel_t *kernel, cudaLibrary_t library,
           "static shared memory has at most 48 KiB");
   *kernel = &library->kernels.emplace(code, CUkern_st{library->module, *code})
                  .first->second;
-  return cudaSuccess;
-}
-
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes,
-                                  const void *kernel) {
-  const ptx::Kernel &code = static_cast<const CUkern_st *>(kernel)->code;
-  *attributes = {};
-  attributes->maxThreadsPerBlock =
-      code.maxThreads ? code.maxThreads : defaultBlockSize;
-  attributes->sharedSizeBytes = code.sharedBytes;
   return cudaSuccess;
 }
 

@@ -5,7 +5,7 @@
 #ifndef GRAPH_TEST_CUDA_STANDIN_VIEW_H
 #define GRAPH_TEST_CUDA_STANDIN_VIEW_H
 
-#include <cublas_v2.h>
+#include <cublasLt.h>
 #include <cudnn.h>
 
 #include <array>

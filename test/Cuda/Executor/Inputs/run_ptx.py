@@ -7,19 +7,13 @@ number of threads.
 """
 
 import ctypes
+import re
 import sys
 from ctypes import addressof, byref, c_int64, c_size_t, c_uint32, c_void_p
 
 
 class Dim3(ctypes.Structure):
     _fields_ = [("x", c_uint32), ("y", c_uint32), ("z", c_uint32)]
-
-
-def get_block_size(cuda, kernel):
-    # In cudaFuncAttributes, maxThreadsPerBlock follows three sizes.
-    attributes = (c_uint32 * 256)()
-    assert cuda.cudaFuncGetAttributes(attributes, kernel) == 0
-    return attributes[6]
 
 
 def run(stand_in, ptx, threads, input_words, output_words):
@@ -36,7 +30,8 @@ def run(stand_in, ptx, threads, input_words, output_words):
     cuda.cudaMalloc(byref(made), c_size_t(4 * output_words))
     (c_uint32 * input_words).from_address(given.value)[:] = range(input_words)
     arguments = (c_void_p * 3)(*map(addressof, (given, made, count)))
-    size = get_block_size(cuda, kernel)
+    declared = re.search(r"\.(?:max|req)ntid (\d+)", ptx)
+    size = int(declared[1]) if declared else 256
     grid, block = Dim3(-(-threads // size), 1, 1), Dim3(size, 1, 1)
     assert cuda.cudaLaunchKernel(kernel, grid, block, arguments, c_size_t(0), None) == 0
     return (c_uint32 * output_words).from_address(made.value)[:]
