@@ -10,7 +10,7 @@ POINTER, SIZE = ctypes.c_void_p, ctypes.c_int64
 ENTRY = ctypes.CFUNCTYPE(None, ctypes.POINTER(POINTER))
 KERNEL = ctypes.CFUNCTYPE(None, POINTER, POINTER, SIZE, SIZE)
 
-runtime = load_runtime(LIBRARIES)
+runtime = load_runtime(LIBRARIES, "cpu")
 runtime.graphRtAllocate.restype = POINTER
 runtime.graphRtAllocate.argtypes = [SIZE]
 runtime.graphRtFree.argtypes = [POINTER]

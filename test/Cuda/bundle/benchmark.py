@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Times an in-place group and a bf16 ResNet-50 step against their peers."""
+"""Times an in-place group and steps of ResNet-50 and GPT-2 against their peers."""
 
+import argparse
 import copy
-import ctypes
 import json
 import os
 import statistics
@@ -14,15 +14,15 @@ from functools import partial
 from typing import Any
 
 import benchmark_cases as cases
-import resnet
 import torch
 from check import FOLDER, TOLERANCES, measure_distance
+from profiles import Profile
 from runtime_abi import Program, describe, load_runtime
 from torch import Tensor
 from torch.nn.grad import conv2d_input
 
 Step = Callable[[], Sequence[Tensor]]
-OURS = "graph-opt"
+OURS, EAGER, COMPILED = "graph-opt", "PyTorch eager", "torch.compile"
 # A run is captured the third time, and torch.compile's graphs by the fourth.
 WARM_UP_RUNS = 4
 
@@ -33,13 +33,10 @@ class Benchmark:
         self.device = "cpu" if self.is_rehearsal else "cuda"
         self.sizes = cases.TINY if self.is_rehearsal else cases.FULL
         self.repeats, self.programs = contents["repeats"], programs
-        self.runtime = load_runtime(FOLDER / "lib")
-        ctypes.CDLL(str(FOLDER / "lib" / f"libgraph_runtime_{contents['target']}.so"))
+        self.runtime = load_runtime(FOLDER / "lib", contents["target"])
 
-    def load(
-        self, name: str, inputs: Sequence[Tensor], off: str = "", on: str = ""
-    ) -> Step:
-        os.environ.update(GRAPH_CUDA_OFF=off, GRAPH_CUDA_ON=on)
+    def load(self, name: str, inputs: Sequence[Tensor], off: str = "") -> Step:
+        os.environ["GRAPH_CUDA_OFF"] = off
         program = Program.load(self.runtime, FOLDER / "programs" / f"{name}.so")
         self.programs.callback(program.close)
         outputs = program.make_outputs(self.device)
@@ -108,47 +105,73 @@ class Benchmark:
         ]
         return all(verdicts)
 
-    def run_step(self) -> bool:
-        model, images, labels = cases.make_step(self.sizes)
-        print(f"ResNet step, bf16, channels-last, images {tuple(images.shape)}")
-        model.to(self.device)
-        images, labels = images.to(self.device), labels.to(self.device)
-        inputs = [*model.parameters(), *model.buffers(), images, labels]
+    def run_in_torch(
+        self, work: cases.Training, dtype: torch.dtype, **compiling: Any
+    ) -> Step:
+        peer: Any = copy.deepcopy(work.model)
+        peer.to(self.device, dtype, memory_format=torch.channels_last)
+        inputs, labels = work.inputs.to(self.device), work.labels.to(self.device)
+        inputs = inputs.to(dtype) if inputs.is_floating_point() else inputs
 
-        def in_torch(dtype: torch.dtype, **compiling: Any) -> Step:
-            peer: Any = copy.deepcopy(model)
-            peer.to(dtype=dtype, memory_format=torch.channels_last)
-            if compiling:
-                peer.compile(**compiling)
-            return partial(resnet.run_step, peer, images.to(dtype), labels, 1)
+        def find_loss(inputs: Tensor, labels: Tensor) -> Tensor:
+            return work.loss(peer(inputs), labels)
 
-        count = 1 + len(list(model.parameters()))
-        exact = in_torch(torch.float32)()[:count]
-        sides = {OURS: self.load(cases.STEP, inputs)}
-        for off in ("search", "replay"):
-            sides[f"{OURS} without {off}"] = self.load(cases.STEP, inputs, off)
-        sides[f"{OURS} with fused-norm"] = self.load(
-            cases.STEP, inputs, on="fused-norm"
-        )
-        sides["PyTorch eager"] = in_torch(torch.bfloat16)
+        forward = torch.compile(find_loss, **compiling) if compiling else find_loss
+
+        def step() -> Sequence[Tensor]:
+            peer.zero_grad()
+            loss = forward(inputs, labels)
+            torch.autograd.backward(loss)
+            return [loss.detach(), *(weight.grad for weight in peer.parameters())]
+
+        return step
+
+    def took_fast_paths(self, sides: dict[str, Step]) -> bool:
+        """Also prints where the time of the main sides goes."""
+        profiles = {name: Profile(step) for name, step in sides.items()}
+        for name in (OURS, EAGER, COMPILED):
+            profiles[name].show(name)
+        problems = [
+            f"{name} ran no compiled kernel"
+            for name, profile in profiles.items()
+            if name.startswith(COMPILED) and not profile.is_from_inductor
+        ]
+        if not profiles[OURS].is_replayed:
+            problems.append(f"{OURS} was not replayed as a CUDA graph")
+        for problem in problems:
+            print(f"  FAIL {problem}")
+        return not problems
+
+    def run_step(self, name: str) -> bool:
+        work = cases.STEPS[name](self.sizes)
+        print(f"{work.title}, forward and backward in bf16")
+        parameters = list(work.model.parameters())
+        state = [*parameters, *work.model.buffers(), work.inputs, work.labels]
+        inputs = [tensor.detach().to(self.device) for tensor in state]
+        count = 1 + len(parameters)
+        exact = self.run_in_torch(work, torch.float32)()
+        sides = {OURS: self.load(f"{name}-bf16", inputs)}
+        for off in ("search", "replay")[name != "resnet" :]:
+            sides[f"{OURS} without {off}"] = self.load(f"{name}-bf16", inputs, off)
+        sides[EAGER] = self.run_in_torch(work, torch.bfloat16)
         compilers: dict[str, dict[str, str]] = {
-            "torch.compile": {"backend": "inductor"},
-            "torch.compile, reduce-overhead": {"mode": "reduce-overhead"},
+            COMPILED: {"backend": "inductor"},
+            f"{COMPILED}, reduce-overhead": {"mode": "reduce-overhead"},
         }
         if self.is_rehearsal:
-            compilers = {"torch.compile": {"backend": "eager"}}
-        for name, options in compilers.items():
-            sides[name] = in_torch(torch.bfloat16, **options)
-        self.race(sides, {"PyTorch eager": 1.2} | dict.fromkeys(compilers, 1.0))
+            compilers = {COMPILED: {"backend": "eager"}}
+        for side, options in compilers.items():
+            sides[side] = self.run_in_torch(work, torch.bfloat16, **options)
+        self.race(sides, {EAGER: 1.3} | dict.fromkeys(compilers, work.target))
+        verdicts = [self.is_rehearsal or self.took_fast_paths(sides)]
 
         # Rounding to bf16 flips ReLUs, so eager mode's own distance sets the limit.
-        verdicts = []
         for part, where in [("loss", slice(1)), ("gradients", slice(1, count))]:
             distances = {
                 name: measure_distance(step()[where], exact[where])
                 for name, step in sides.items()
             }
-            ours, own = distances[OURS], distances["PyTorch eager"]
+            ours, own = distances[OURS], distances[EAGER]
             print(f"  {part} against f32: {OURS} {ours:.1e}, PyTorch eager {own:.1e}")
             limit = max(3 * own, TOLERANCES[torch.bfloat16])
             verdicts += [
@@ -159,6 +182,10 @@ class Benchmark:
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parts = ["group", *cases.STEPS]
+    parser.add_argument("part", nargs="?", choices=parts, help="by default, all")
+    chosen = parser.parse_args().part
     contents = json.loads((FOLDER / "contents.json").read_text())
     if not contents["benchmark"]:
         sys.exit("benchmark.py: error: this bundle was written without the benchmark")
@@ -174,7 +201,11 @@ def main() -> int:
     torch.manual_seed(0)
     with ExitStack() as programs:
         benchmark = Benchmark(contents, programs)
-        return 0 if all([benchmark.run_group(), benchmark.run_step()]) else 1
+        verdicts = [
+            benchmark.run_group() if part == "group" else benchmark.run_step(part)
+            for part in ([chosen] if chosen else parts)
+        ]
+        return 0 if all(verdicts) else 1
 
 
 if __name__ == "__main__":

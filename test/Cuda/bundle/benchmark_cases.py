@@ -1,12 +1,16 @@
 """The programs that benchmark.py times."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
+import decoder
 import resnet
+import torch
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
 
 NAME = "benchmark"
-GROUP_APART, GROUP_IN_PLACE, STEP = "group-apart", "group-in-place", "resnet50-bf16"
+GROUP_APART, GROUP_IN_PLACE = "group-apart", "group-in-place"
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,8 @@ class Sizes:
     # Of the stem's channels, and the blocks of each stage.
     width: int
     depths: tuple[int, ...]
+    sequences: int
+    decoder: dict[str, int]
 
     @property
     def group_shapes(self) -> list[tuple[int, ...]]:
@@ -32,8 +38,16 @@ class Sizes:
         ]
 
 
-FULL = Sizes(32, 128, 224, 64, resnet.DEPTHS)
-TINY = Sizes(2, 4, 32, 4, (2, 1))
+FULL = Sizes(32, 128, 224, 64, resnet.DEPTHS, 8, decoder.GPT2_SMALL)
+TINY = Sizes(
+    2,
+    4,
+    32,
+    4,
+    (2, 1),
+    2,
+    {"layers": 1, "width": 32, "heads": 2, "vocabulary": 97, "context": 64},
+)
 
 
 def group_text(sizes: Sizes) -> str:
@@ -59,10 +73,36 @@ class _FromChannelsLast(nn.Module):
         return images.permute(0, 3, 1, 2)
 
 
-def make_step(sizes: Sizes) -> tuple[nn.Module, Tensor, Tensor]:
-    """A model in bf16 that takes NHWC images, the images, and their labels."""
+@dataclass(frozen=True)
+class Training:
+    """A model in bf16 and its batch."""
+
+    title: str
+    model: nn.Module
+    inputs: Tensor
+    labels: Tensor
+    loss: Callable[[Tensor, Tensor], Tensor]
+    # The least time of torch.compile over ours.
+    target: float
+
+
+def make_resnet(sizes: Sizes) -> Training:
     model, images, labels = resnet.make_example(
         sizes.step_batch, sizes.image_size, sizes.width, sizes.depths
     )
     images = images.permute(0, 2, 3, 1).contiguous().bfloat16()
-    return nn.Sequential(_FromChannelsLast(), model).bfloat16(), images, labels
+    model = nn.Sequential(_FromChannelsLast(), model).bfloat16()
+    title = f"ResNet, channels-last, images {tuple(images.shape)}"
+    return Training(title, model, images, labels, cross_entropy, 1.05)
+
+
+def make_decoder(sizes: Sizes) -> Training:
+    torch.manual_seed(0)
+    model = decoder.Decoder(**sizes.decoder).bfloat16()
+    length = sizes.decoder["context"]
+    (tokens,), labels = decoder.token_batch(model, sizes.sequences, length)
+    title = f"GPT-2, tokens {tuple(tokens.shape)}"
+    return Training(title, model, tokens, labels, decoder.next_token_loss, 1.0)
+
+
+STEPS = {"resnet": make_resnet, "decoder": make_decoder}

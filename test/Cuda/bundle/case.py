@@ -12,10 +12,14 @@ from runtime_abi import TYPE_NAMES
 class Value:
     name: str
     example: torch.Tensor
+    is_dynamic: bool = False
 
     @property
     def type(self) -> str:
-        sizes = "".join(f"{size}x" for size in self.example.shape)
+        sizes = "".join(
+            "?x" if self.is_dynamic and size > 1 else f"{size}x"
+            for size in self.example.shape
+        )
         return f"tensor<{sizes}{TYPE_NAMES[self.example.dtype]}>"
 
 
@@ -30,24 +34,33 @@ def _list_types(values: Sequence[Value]) -> str:
 class Case:
     """Every op's results are results of the program, and are judged singly."""
 
-    def __init__(self, dtype: torch.dtype) -> None:
+    def __init__(self, dtype: torch.dtype, kind: str = "") -> None:
         self.dtype = dtype
+        self._is_awkward, self._is_dynamic = kind == "awkward", kind == "dynamic"
+        # Patterns of the library calls that the program must make.
+        self.expected: list[str] = []
         self.inputs: list[Value] = []
         self.results: list[Value] = []
         self.labels: list[str] = []
         self._lines: list[str] = []
         self._constants: dict[str, torch.Tensor] = {}
-        self._calls: list[tuple[Callable[..., Any], list[str]]] = []
+        self._calls: list[tuple[Callable[..., Any], list[str], list[Value]]] = []
         self._random = torch.Generator().manual_seed(0)
 
     def give(self, tensor: torch.Tensor) -> Value:
-        self.inputs.append(Value(f"%in{len(self.inputs)}", tensor.contiguous()))
+        name = f"%in{len(self.inputs)}"
+        self.inputs.append(Value(name, tensor.contiguous(), self._is_dynamic))
         return self.inputs[-1]
 
     def draw(
         self, *shape: int, dtype: torch.dtype | None = None, positive: bool = False
     ) -> Value:
         numbers = torch.randn(shape, generator=self._random, dtype=torch.float64)
+        if self._is_awkward:
+            # Ties, a last third of padding, and an outlier.
+            numbers = (numbers * 2).round() / 2
+            numbers.view(-1)[2 * numbers.numel() // 3 :] = 0
+            numbers.view(-1)[0] = 30
         numbers = numbers.abs() + 0.5 if positive else numbers
         return self.give(numbers.to(dtype or self.dtype))
 
@@ -65,11 +78,15 @@ class Case:
         operands: Sequence[Value],
         compute: Callable[..., Any],
         attributes: str = "",
-    ) -> None:
+        is_result: bool = True,
+    ) -> list[Value]:
         """Adds `graph.<name>`, whose results `compute` gives from the operands."""
         stem = f"%v{len(self._lines)}"
         examples = _as_tuple(compute(*(value.example for value in operands)))
-        results = [Value(f"{stem}_{i}", tensor) for i, tensor in enumerate(examples)]
+        results = [
+            Value(f"{stem}_{i}", tensor, self._is_dynamic)
+            for i, tensor in enumerate(examples)
+        ]
         names = [value.name for value in operands]
         properties = f"<{{{attributes}}}>" if attributes else ""
         signature = f"({_list_types(operands)}) -> ({_list_types(results)})"
@@ -77,12 +94,14 @@ class Case:
             f'{", ".join(value.name for value in results)} = "graph.{name}"'
             f"({', '.join(names)}) {properties} : {signature}"
         )
-        self._calls.append((compute, names))
-        self.results += results
-        self.labels += [
-            f"result {index} of {name} {properties} {signature}"
-            for index in range(len(results))
-        ]
+        self._calls.append((compute, names, results))
+        if is_result:
+            self.results += results
+            self.labels += [
+                f"result {index} of {name} {properties} {signature}"
+                for index in range(len(results))
+            ]
+        return results
 
     def to_mlir(self) -> str:
         arguments = ", ".join(f"{value.name}: {value.type}" for value in self.inputs)
@@ -95,11 +114,10 @@ class Case:
         """PyTorch's results, on the device and in the precision of `inputs`."""
         names = [value.name for value in self.inputs]
         values = self._constants | dict(zip(names, inputs, strict=True))
-        return [
-            result
-            for compute, operands in self._calls
-            for result in _as_tuple(compute(*(values[name] for name in operands)))
-        ]
+        for compute, operands, results in self._calls:
+            tensors = _as_tuple(compute(*(values[name] for name in operands)))
+            values |= {y.name: x for y, x in zip(results, tensors, strict=True)}
+        return [values[result.name] for result in self.results]
 
 
 def array(**lists: Sequence[int]) -> str:

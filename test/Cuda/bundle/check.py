@@ -2,9 +2,9 @@
 """Checks this folder's compiled programs against PyTorch, and times both."""
 
 import copy
-import ctypes
 import json
 import math
+import re
 import statistics
 import sys
 import time
@@ -19,7 +19,7 @@ import resnet
 import torch
 from all_cases import CASES
 from replay import Replay
-from runtime_abi import Program, describe, load_runtime
+from runtime_abi import Program, describe, list_calls, load_runtime
 from torch import Tensor
 
 FOLDER = Path(__file__).resolve().parent
@@ -46,11 +46,9 @@ def measure_distance(actual: Sequence[Tensor], expected: Sequence[Tensor]) -> fl
 
 
 class Checker:
-    def __init__(self, target: str, repeats: int) -> None:
-        self.device, self.repeats = target, repeats
-        # PyTorch has already loaded the CUDA libraries that these need.
-        self.runtime = load_runtime(FOLDER / "lib")
-        ctypes.CDLL(str(FOLDER / "lib" / f"libgraph_runtime_{target}.so"))
+    def __init__(self, target: str, device: str, repeats: int) -> None:
+        self.target, self.device, self.repeats = target, device, repeats
+        self.runtime = load_runtime(FOLDER / "lib", target)
 
     def time(self, function: Callable[[], object]) -> str:
         seconds = []
@@ -63,13 +61,13 @@ class Checker:
         return f"{statistics.median(seconds[1:]) * 1e3:.2f} ms"
 
     def run(
-        self, name: str, inputs: Sequence[Tensor]
+        self, name: str, inputs: Sequence[Tensor], shapes: Sequence[Sequence[int]] = ()
     ) -> tuple[list[Tensor], str, list[str]]:
         """A program's results, its cost, and what is wrong with them by themselves."""
         program = Program.load(self.runtime, FOLDER / "programs" / f"{name}.so")
         try:
             staged, results = (
-                program.make_outputs(where) for where in ("cpu", self.device)
+                program.make_outputs(where, shapes) for where in ("cpu", self.device)
             )
             program.run(describe(inputs), describe(staged))
             resident = [tensor.to(self.device) for tensor in inputs]
@@ -94,7 +92,7 @@ class Checker:
         exact = case.evaluate(
             [x.double() if x.is_floating_point() else x for x in inputs]
         )
-        results, cost, problems = self.run(name, inputs)
+        results, cost, problems = self.run(name, inputs, [y.shape for y in exact])
         for label, ours, theirs in zip(case.labels, results, exact, strict=True):
             distance = measure_distance([ours], [theirs])
             if not distance <= TOLERANCES.get(ours.dtype, 0):
@@ -102,7 +100,14 @@ class Checker:
         baseline = self.time(
             partial(case.evaluate, [x.to(self.device) for x in inputs])
         )
-        return f"{len(results)} results, {cost}; PyTorch {baseline}", problems
+        calls = list_calls(FOLDER / "programs" / f"{name}.so")
+        problems += [
+            f"no library call matches {pattern}"
+            for pattern in case.expected
+            if self.target == "cuda" and not re.search(pattern, "\n".join(calls))
+        ]
+        path = ", ".join(sorted({call.split()[0] for call in calls})) or "no library"
+        return f"{len(results)} results by {path}, {cost}; PyTorch {baseline}", problems
 
     def check_replay(self, name: str) -> tuple[str, list[str]]:
         def eager_step(inputs: Sequence[Tensor]) -> list[Tensor]:
@@ -174,8 +179,9 @@ class Checker:
 
 def main() -> int:
     contents = json.loads((FOLDER / "contents.json").read_text())
-    if contents["target"] == "cpu":
-        print("A rehearsal on the cpu target: this says nothing about a GPU.")
+    is_rehearsal = contents["target"] == "cpu" or contents["stand_in"]
+    if is_rehearsal:
+        print("A rehearsal: this says nothing about a GPU.")
     elif not torch.cuda.is_available():
         print("check.py: error: PyTorch finds no CUDA device", file=sys.stderr)
         return 1
@@ -186,7 +192,9 @@ def main() -> int:
         torch.backends.cudnn.allow_tf32 = False
         torch.backends.cudnn.deterministic = True
 
-    checker = Checker(contents["target"], contents["repeats"])
+    checker = Checker(
+        contents["target"], "cpu" if is_rehearsal else "cuda", contents["repeats"]
+    )
     failures = 0
     for name in contents["programs"]:
         try:

@@ -36,6 +36,10 @@ def reductions(case: Case) -> None:
         for op, function in [("sum", "sum"), ("mean", "mean"), ("max", "amax")]:
             reduce = partial(getattr(torch, function), dim=axes)
             case.op(f"reduce_{op}", [x], reduce, array(axes=axes))
+    # These are cut into parts for many blocks.
+    tall = case.draw(9000, 24, positive=True)
+    for axes in [[0], [0, 1]]:
+        case.op("reduce_mean", [tall], partial(torch.mean, dim=axes), array(axes=axes))
 
 
 def movement(case: Case) -> None:
@@ -43,6 +47,7 @@ def movement(case: Case) -> None:
     case.op(
         "transpose", [x], lambda x: x.permute(2, 0, 1), array(permutation=[2, 0, 1])
     )
+    case.op("transpose", [case.draw(50, 72)], torch.t, array(permutation=[1, 0]))
     case.op("reshape", [x, case.sizes(45, 13)], lambda x, _: x.reshape(45, 13))
     case.op(
         "broadcast_to", [column, case.sizes(4, 9, 7)], lambda x, _: x.expand(4, 9, 7)

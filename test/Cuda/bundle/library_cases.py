@@ -205,7 +205,7 @@ def _add_batch_norm(images: Images, *shape: int) -> None:
 
 
 def batch_norm(case: Case, format: str) -> None:
-    for shape in [(4, 6, 5, 7), (9, 5), (3, 4, 11)]:
+    for shape in [(4, 6, 5, 7), (9, 5), (3, 4, 11), (32, 16, 14, 14)]:
         _add_batch_norm(Images(case, format), *shape)
 
 

@@ -1,6 +1,8 @@
 """graph_runtime.h through ctypes, on PyTorch tensors."""
 
 import ctypes
+import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,7 @@ TYPE_NAMES = {
     torch.int64: "i64",
 }
 DTYPES = list(TYPE_NAMES)
+STAND_IN = "runtime_on_stand_in.so"
 
 
 class TensorType(ctypes.Structure):
@@ -38,8 +41,13 @@ class Tensor(ctypes.Structure):
     ]
 
 
-def load_runtime(folder: Path) -> ctypes.CDLL:
+def load_runtime(folder: Path, target: str) -> ctypes.CDLL:
+    """PyTorch must have loaded the CUDA libraries that the target needs."""
+    if (folder / STAND_IN).exists():
+        # Preloaded, it would fool PyTorch too. This way only our runtime binds to it.
+        ctypes.CDLL(str(folder / STAND_IN), os.RTLD_DEEPBIND)
     runtime = ctypes.CDLL(str(folder / "libgraph_runtime.so"))
+    ctypes.CDLL(str(folder / f"libgraph_runtime_{target}.so"))
     pointer, size = ctypes.c_void_p, ctypes.c_int64
 
     def declare(name: str, result: Any, *arguments: Any) -> None:
@@ -74,6 +82,12 @@ def describe(tensors: Sequence[torch.Tensor]) -> "ctypes.Array[Tensor]":
     return array
 
 
+def list_calls(library: Path) -> list[str]:
+    """A program holds the descriptors of its library calls as C strings."""
+    found = re.findall(rb"cu(?:dnn|blas)\w+ in=[^\0]*", library.read_bytes())
+    return [descriptor.decode() for descriptor in found]
+
+
 class Program:
     """A GraphProgram, made from the address of an image."""
 
@@ -98,14 +112,16 @@ class Program:
         self.runtime.graphProgramDestroy(self.handle)
         self.handle = None
 
-    def make_outputs(self, device: str) -> list[torch.Tensor]:
-        """Tensors for the results, with NaN in those of a float type."""
+    def make_outputs(
+        self, device: str, shapes: Sequence[Sequence[int]] = ()
+    ) -> list[torch.Tensor]:
+        """With NaN in those of a float type. Dynamic ones need their `shapes`."""
         outputs = []
         for index in range(self.runtime.graphProgramNumOutputs(self.handle)):
             kind = self.runtime.graphProgramOutputType(self.handle, index)
             dtype = DTYPES[kind.element_type]
             fill = torch.nan if dtype.is_floating_point else 1
-            shape = kind.shape[: kind.rank]
+            shape = shapes[index] if shapes else kind.shape[: kind.rank]
             outputs.append(torch.full(shape, fill, dtype=dtype, device=device))
         return outputs
 

@@ -1,4 +1,4 @@
-"""Writes a folder whose check.py compares compiled programs with PyTorch on a GPU."""
+"""Writes a folder whose run.py compares compiled programs with PyTorch on a GPU."""
 
 import argparse
 import fnmatch
@@ -11,10 +11,12 @@ from pathlib import Path
 
 import benchmark_cases
 import collectives
+import decoder
 import record
 import replay_cases
 import resnet
 from all_cases import CASES
+from runtime_abi import STAND_IN
 
 import graph_opt
 
@@ -33,7 +35,7 @@ def parse_arguments() -> argparse.Namespace:
         default="cuda",
         help="cpu rehearses without a GPU",
     )
-    add("--stand-in", action="store_true", help="only a tiny benchmark, for tests")
+    add("--stand-in", action="store_true", help="rehearses on the tests' stand-in")
     add("--only", nargs="+", default=["*"], metavar="PATTERN", help="such as '*-f32'")
     add("--batch-size", type=int, default=32, help="of the ResNet-50 step")
     add("--image-size", type=int, default=224, help="of the ResNet-50 step")
@@ -52,15 +54,16 @@ def compile_benchmark(folder: Path, options: argparse.Namespace) -> None:
     is_rehearsal = options.stand_in or options.target == "cpu"
     sizes = benchmark_cases.TINY if is_rehearsal else benchmark_cases.FULL
     group = benchmark_cases.group_text(sizes)
-    model, images, labels = benchmark_cases.make_step(sizes)
-    step = str(graph_opt.from_torch(model, (images,), labels))
-    for name, text, passes in [
+    programs = [
         (benchmark_cases.GROUP_APART, group, ""),
         (benchmark_cases.GROUP_IN_PLACE, group, "cudnn-inplace-aggregate"),
-        (benchmark_cases.STEP, step, "graph-optimize"),
-    ]:
-        flags = [f"--passes={passes}", f"--host-kernels={options.stand_in}"]
-        emit(text, folder / f"{name}.so", options.target, *flags)
+    ]
+    for name, make in benchmark_cases.STEPS.items():
+        work = make(sizes)
+        step = graph_opt.from_torch(work.model, (work.inputs,), work.labels, work.loss)
+        programs.append((f"{name}-bf16", str(step), "graph-optimize"))
+    for name, text, passes in programs:
+        emit(text, folder / f"{name}.so", options.target, f"--passes={passes}")
 
 
 def compile_program(name: str, folder: Path, options: argparse.Namespace) -> None:
@@ -90,6 +93,15 @@ def compile_program(name: str, folder: Path, options: argparse.Namespace) -> Non
     emit(text, folder / f"{name}.so", options.target)
 
 
+def link_stand_in(folder: Path) -> None:
+    """A library that loads the stand-in first, and then the runtime."""
+    name = "libGraphCudaStandIn.so"
+    shutil.copy(BUILD / "test" / "Cuda" / name, folder)
+    flags = ["-shared", "-Wl,--no-as-needed,-rpath,$ORIGIN", "-L.", f"-o{STAND_IN}"]
+    libraries = [f"-l:{name}", "-lgraph_runtime_cuda"]
+    subprocess.run(["cc", *flags, *libraries], cwd=folder, check=True)
+
+
 def fill(bundle: Path, programs: list[str], options: argparse.Namespace) -> None:
     for part in ("lib", "programs"):
         (bundle / part).mkdir(parents=True)
@@ -97,9 +109,12 @@ def fill(bundle: Path, programs: list[str], options: argparse.Namespace) -> None
         shutil.copy(BUILD / "lib" / library, bundle / "lib")
     if options.target == "cuda" and collectives.NAME in programs:
         shutil.copy(BUILD / "lib" / "libgraph_runtime_nccl.so", bundle / "lib")
+    if options.stand_in:
+        link_stand_in(bundle / "lib")
     for source in SOURCES.glob("*.py"):
         if source.name not in (Path(__file__).name, "record.py"):
             shutil.copy(source, bundle)
+    shutil.copy(decoder.__file__, bundle)
     record.copy_package(bundle)
     for name in programs:
         compile_program(name, bundle / "programs", options)
@@ -120,10 +135,15 @@ def write_bundle(options: argparse.Namespace) -> None:
         raise ValueError(f"{folder} holds something other than a bundle")
     if min(options.batch_size, options.image_size, options.repeats) < 1:
         raise ValueError("sizes and --repeats must be positive")
-    checks = [*CASES, *replay_cases.CASES, collectives.NAME, *resnet.STEPS]
+    # The stand-in takes neither PyTorch's tensors for its own nor a whole ResNet-50.
+    others = [*replay_cases.CASES, collectives.NAME, *resnet.STEPS]
     programs = [
         name
-        for name in [*([] if options.stand_in else checks), benchmark_cases.NAME]
+        for name in [
+            *CASES,
+            *([] if options.stand_in else others),
+            benchmark_cases.NAME,
+        ]
         if any(fnmatch.fnmatchcase(name, pattern) for pattern in options.only)
     ]
     if not programs:
@@ -140,7 +160,7 @@ def write_bundle(options: argparse.Namespace) -> None:
             folder.rename(Path(temporary) / "old")
         bundle.rename(folder)
     print(
-        f"{len(programs)} programs, {size / 1e6:.1f} MB. Run: python3 {folder}/check.py"
+        f"{len(programs)} programs, {size / 1e6:.1f} MB. Run: python3 {folder}/run.py"
     )
 
 
