@@ -18,6 +18,7 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(GraphMLIR)
+include(GraphUnity)
 if(SKBUILD)
   # The wheels of oneDNN and NVIDIA, in an environment that is not activated.
   cmake_path(GET Python_EXECUTABLE PARENT_PATH commands)
@@ -35,5 +36,4 @@ if(NOT SKBUILD)
 endif()
 include(GraphInstall)
 
-include(GraphUnity)
-graph_group_by_folder(Graph graph-run GraphPython GraphRuntime check-layouts)
+graph_group_by_folder(graph-run GraphPython GraphRuntime check-layouts)

@@ -44,8 +44,3 @@ endif()
 
 set(GraphOpt_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/include")
 include(GraphTableGen)
-
-# graph_sources(<files>...) adds files of the current folder to libGraph.
-function(graph_sources)
-  target_sources(Graph PRIVATE ${ARGN})
-endfunction()

@@ -1,38 +1,43 @@
-# One library holds everything, so that the driver, the plugin and the Python
+# One library holds every layer, so that the driver, the plugin and the Python
 # module can meet in a process.
 set(kind SHARED)
 if(GRAPH_STATIC)
   set(kind STATIC)
 endif()
-add_library(Graph ${kind} Output.cpp Registration.cpp Source.cpp)
-add_dependencies(Graph GraphTableGen)
+add_library(Graph ${kind})
 target_link_libraries(Graph PUBLIC GraphMLIR GraphRuntimeHeaders)
 target_link_options(Graph PRIVATE LINKER:--no-undefined)
-target_precompile_headers(Graph PRIVATE
-  <mlir/Dialect/Arith/IR/Arith.h>
-  <mlir/Dialect/Func/IR/FuncOps.h>
-  <mlir/Dialect/LLVMIR/LLVMDialect.h>
-  <mlir/Dialect/Linalg/IR/Linalg.h>
-  <mlir/Dialect/Math/IR/Math.h>
-  <mlir/Dialect/MemRef/IR/MemRef.h>
-  <mlir/Dialect/SCF/IR/SCF.h>
-  <mlir/Dialect/Tensor/IR/Tensor.h>
-  <mlir/IR/Matchers.h>
-  <mlir/IR/Remarks.h>
-  <mlir/Pass/PassManager.h>
-  <graph/Dialect/GraphOps.h>)
 
-add_subdirectory(Analysis)
-add_subdirectory(Communication)
-add_subdirectory(Composite)
-add_subdirectory(Conversion)
+include(GraphLayers)
+
+# From the bottom up. A layer can use only those before it.
+add_subdirectory(Support)
 add_subdirectory(Dialect)
-add_subdirectory(Execution)
-add_subdirectory(Overlap)
-add_subdirectory(Parallel)
-add_subdirectory(Plugin)
-add_subdirectory(Python)
-add_subdirectory(Report)
-add_subdirectory(Sharding)
+add_subdirectory(Dialect/Runtime)
+add_subdirectory(Analysis)
 add_subdirectory(Transforms)
+add_subdirectory(Transforms/DynamicShapes)
+add_subdirectory(Transforms/Composites)
+add_subdirectory(Transforms/Inlining)
+add_subdirectory(Transforms/Concats)
+add_subdirectory(Transforms/Accumulation)
+add_subdirectory(Transforms/Layout)
+add_subdirectory(Transforms/Partition)
+add_subdirectory(Transforms/Collectives)
+add_subdirectory(Transforms/Overlap)
+add_subdirectory(Transforms/MicroBatches)
+add_subdirectory(Conversion/UpstreamToGraph)
+add_subdirectory(Conversion/Closures)
+add_subdirectory(Conversion/GraphToLinalg)
+add_subdirectory(Conversion/GraphToRuntime)
+add_subdirectory(Codegen/Fusion)
+add_subdirectory(Codegen/Buffers)
+add_subdirectory(Codegen/Kernels)
+add_subdirectory(Codegen/CPU)
+add_subdirectory(Codegen/GPU)
+add_subdirectory(Codegen/LLVM)
 add_subdirectory(Verifier)
+add_subdirectory(Report)
+add_subdirectory(Pipelines)
+add_subdirectory(Execution)
+add_subdirectory(Plugin)

@@ -36,7 +36,7 @@ def ops_page() -> str:
         generate(dialect / "GraphBase.td", "-gen-typedef-doc", "-dialect=graph"),
     ]
     seen: set[str] = set()
-    for folder in "Dialect", "Composite", "Conversion":
+    for folder in "Dialect", "Dialect/Composites", "Dialect/Runtime":
         for file in sorted((INCLUDE / "graph" / folder).glob("*Ops.td")):
             # A file also gives the ops of those that it includes.
             ops = [s for s in sections(generate(file, "-gen-op-doc")) if s not in seen]
@@ -48,7 +48,7 @@ def ops_page() -> str:
 def passes_page() -> str:
     passes = [
         section
-        for file in INCLUDE.glob("graph/*/Passes.td")
+        for file in INCLUDE.glob("graph/**/Passes.td")
         for section in sections(generate(file, "-gen-pass-doc"))
     ]
     intro = "[passes.md](../passes.md) has `--graph-optimize`, and the passes' rules.\n"

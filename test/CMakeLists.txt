@@ -25,7 +25,7 @@ if(TARGET GraphRuntimeCuda)
   list(APPEND tools GraphCudaStandIn check-cuda-descriptors)
 endif()
 add_subdirectory(Runtime)
-add_subdirectory(Parallel)
+add_subdirectory(Analysis/Redistribution)
 list(APPEND tools check-layouts)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 

@@ -1,8 +1,2 @@
-add_subdirectory(Communication)
-add_subdirectory(Composite)
-add_subdirectory(Conversion)
+# graph_layer generates the code of each Passes.td.
 add_subdirectory(Dialect)
-add_subdirectory(Overlap)
-add_subdirectory(Python)
-add_subdirectory(Report)
-add_subdirectory(Transforms)

@@ -1,16 +1,22 @@
-graph_sources(
-  BlockSchedule.cpp
-  Callees.cpp
-  ClosureTargets.cpp
-  CollectiveShapeRules.cpp
-  CostModel.cpp
-  FunctionGraph.cpp
-  LiveBytes.cpp
-  Machine.cpp
-  ProgramOrder.cpp
-  ShapeRules.cpp
-  Simulation.cpp
-  Size.cpp
-  Storage.cpp
-  SymbolicShapes.cpp
-  Timeline.cpp)
+graph_layer(Analysis
+  USES GraphDialect
+  SOURCES
+    BlockSchedule.cpp
+    BufferLiveness.cpp
+    Callees.cpp
+    ClosureTargets.cpp
+    CollectiveShapeRules.cpp
+    CostModel.cpp
+    FunctionGraph.cpp
+    LiveBytes.cpp
+    Machine.cpp
+    ProgramOrder.cpp
+    Redistribution/AxisSearch.cpp
+    Redistribution/CountSearch.cpp
+    Redistribution/Redistribution.cpp
+    ShapeRules.cpp
+    Simulation.cpp
+    Size.cpp
+    Storage.cpp
+    SymbolicShapes.cpp
+    Timeline.cpp)

@@ -4,7 +4,7 @@
 
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Marks.h"
-#include "graph/Sharding/Marks.h"
+#include "graph/Dialect/Sharding/Marks.h"
 #include "llvm/ADT/SCCIterator.h"
 
 using namespace mlir;

@@ -2,8 +2,8 @@
 
 #include "graph/Analysis/Machine.h"
 
-#include "graph/Output.h"
-#include "graph/Source.h"
+#include "graph/Support/Output.h"
+#include "graph/Support/Source.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"

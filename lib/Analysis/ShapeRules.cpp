@@ -2,8 +2,8 @@
 
 #include "ShapeRules.h"
 
-#include "graph/Composite/TransformerOps.h"
 #include "graph/Dialect/Axes.h"
+#include "graph/Dialect/Composites/TransformerOps.h"
 #include "graph/Dialect/GraphOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/TypeSwitch.h"

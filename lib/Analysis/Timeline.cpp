@@ -2,7 +2,7 @@
 
 #include "graph/Analysis/Timeline.h"
 
-#include "graph/Output.h"
+#include "graph/Support/Output.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"

@@ -4,7 +4,7 @@
 #define GRAPH_LIB_DIALECT_FOLDING_H
 
 #include "graph/Dialect/Marks.h"
-#include "graph/Sharding/Marks.h"
+#include "graph/Dialect/Sharding/Marks.h"
 #include "mlir/IR/Matchers.h"
 
 namespace mlir::graph {

@@ -1,12 +1,12 @@
 // Registers the dialect, and tells upstream's inliner how to treat it.
 
 #include "Bytecode.h"
-#include "graph/Composite/Composite.h"
 #include "graph/Dialect/CollectiveOps.h"
+#include "graph/Dialect/Composites/Composite.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Dialect/PhaseOps.h"
-#include "graph/Sharding/Marks.h"
+#include "graph/Dialect/Sharding/Marks.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
 #include "llvm/ADT/TypeSwitch.h"

@@ -2,14 +2,14 @@
 
 #include "graph/Dialect/Marks.h"
 
+#include "graph/Dialect/BoundPrims.h"
 #include "graph/Dialect/CollectiveOps.h"
 #include "graph/Dialect/EdgeLayout.h"
 #include "graph/Dialect/Gradients.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/ImportMarks.h"
 #include "graph/Dialect/PhaseOps.h"
-#include "graph/Python/BoundPrims.h"
-#include "graph/Sharding/Marks.h"
+#include "graph/Dialect/Sharding/Marks.h"
 #include "mlir/IR/BuiltinOps.h"
 
 using namespace mlir;

@@ -2,7 +2,7 @@
 
 #include "CacheKey.h"
 
-#include "graph/Conversion/MachineCode.h"
+#include "graph/Codegen/LLVM/MachineCode.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"

@@ -7,7 +7,7 @@
 #include "graph/Execution/CompileCache.h"
 
 #include "CacheKey.h"
-#include "graph/Output.h"
+#include "graph/Support/Output.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/FileSystem.h"

@@ -2,12 +2,13 @@
 
 #include "graph/Execution/Executable.h"
 
-#include "graph/Conversion/MachineCode.h"
-#include "graph/Conversion/Passes.h"
+#include "graph/Codegen/LLVM/MachineCode.h"
+#include "graph/Codegen/LLVM/Passes.h"
 #include "graph/Execution/CompileCache.h"
 #include "graph/Execution/Launcher.h"
-#include "graph/Output.h"
-#include "graph/Tool.h"
+#include "graph/Pipelines/Passes.h"
+#include "graph/Support/Output.h"
+#include "graph/Support/Tool.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"

@@ -1,3 +1,7 @@
+graph_layer(Plugin
+  USES Pipelines)
+
+# It is loaded beside libGraph, and so is no part of it.
 add_library(GraphPlugin MODULE Plugin.cpp)
 set_target_properties(GraphPlugin PROPERTIES PREFIX "")
 if(GRAPH_STATIC)

@@ -1,4 +1,8 @@
-graph_sources(GraphReport.cpp Journal.cpp Page.cpp)
+graph_layer(Report
+  USES PassSupport
+  SOURCES
+    GraphReport.cpp
+    Page.cpp)
 
 # Page.inc is page/page.html as a string, with its style and scripts in place.
 function(append_page_source variable name)

@@ -4,8 +4,8 @@
 
 #include "graph/Analysis/Simulation.h"
 #include "graph/Dialect/GraphOps.h"
-#include "graph/Output.h"
 #include "graph/Report/Passes.h"
+#include "graph/Support/Output.h"
 
 namespace mlir::graph {
 

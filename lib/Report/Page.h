@@ -5,7 +5,7 @@
 
 #include "graph/Analysis/Machine.h"
 #include "graph/Analysis/Timeline.h"
-#include "graph/Report/Journal.h"
+#include "graph/Transforms/Journal.h"
 
 namespace mlir::graph {
 

@@ -1,32 +1,8 @@
-graph_sources(
-  AccumulateAcrossCalls.cpp
-  BeginEndOverlapInline.cpp
-  CalleeFamilies.cpp
-  CallOpener.cpp
-  ChannelsLast.cpp
-  ConcatAcrossCalls.cpp
-  CudnnInplaceAggregate.cpp
-  EachFunction.cpp
-  FuseBatchNorm.cpp
-  GrowthBudget.cpp
-  Inline.cpp
-  InplaceGroup.cpp
-  LayoutAcrossCalls.cpp
-  LayoutPlan.cpp
-  LayoutRewrite.cpp
-  Link/LinkCustomOp.cpp
-  Link/Origins.cpp
-  Link/Unlink.cpp
-  MergeConcatSlice.cpp
-  MicroBatches/Ends.cpp
-  MicroBatches/Gains.cpp
-  MicroBatches/Guard.cpp
-  MicroBatches/Loops.cpp
-  MicroBatches/Peel.cpp
-  MicroBatches/Sites.cpp
-  Optimize.cpp
-  Remarks.cpp
-  SumAggregator.cpp)
-
-add_subdirectory(Splitting)
-add_subdirectory(StepParallel)
+graph_layer(PassSupport
+  USES Analysis
+  SOURCES
+    DeadOps.cpp
+    EachFunction.cpp
+    GrowthBudget.cpp
+    Journal.cpp
+    Remarks.cpp)

@@ -2,7 +2,7 @@
 
 #include "graph/Transforms/Remarks.h"
 
-#include "graph/Report/Journal.h"
+#include "graph/Transforms/Journal.h"
 
 using namespace mlir;
 

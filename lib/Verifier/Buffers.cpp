@@ -2,7 +2,7 @@
 
 #include "Checks.h"
 #include "Flights.h"
-#include "graph/Conversion/RuntimeOps.h"
+#include "graph/Dialect/Runtime/RuntimeOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -1,9 +1,11 @@
-graph_sources(
-  Buffers.cpp
-  Flights.cpp
-  Memory.cpp
-  Needs.cpp
-  Order.cpp
-  Phases.cpp
-  RankPaths.cpp
-  VerifySchedule.cpp)
+graph_layer(Verifier
+  USES GraphDialect RuntimeDialect
+  SOURCES
+    Buffers.cpp
+    Flights.cpp
+    Memory.cpp
+    Needs.cpp
+    Order.cpp
+    Phases.cpp
+    RankPaths.cpp
+    VerifySchedule.cpp)

@@ -4,7 +4,7 @@
 #define GRAPH_VERIFIER_FLIGHTS_H
 
 #include "Memory.h"
-#include "graph/Conversion/RuntimeOps.h"
+#include "graph/Dialect/Runtime/RuntimeOps.h"
 
 namespace mlir::graph::verifier {
 

@@ -2,8 +2,8 @@
 
 #include "RankPaths.h"
 
-#include "graph/Conversion/RuntimeOps.h"
 #include "graph/Dialect/CollectiveOps.h"
+#include "graph/Dialect/Runtime/RuntimeOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"

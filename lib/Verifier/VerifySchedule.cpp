@@ -1,14 +1,14 @@
 // --graph-verify-schedule: checks order, aliasing and shape readiness.
 
 #include "Checks.h"
-#include "graph/Conversion/RuntimeOps.h"
 #include "graph/Dialect/CollectiveOps.h"
-#include "graph/Transforms/Passes.h"
+#include "graph/Dialect/Runtime/RuntimeOps.h"
+#include "graph/Verifier/Passes.h"
 
 namespace mlir::graph {
 
 #define GEN_PASS_DEF_VERIFYSCHEDULE
-#include "graph/Transforms/Passes.h.inc"
+#include "graph/Verifier/Passes.h.inc"
 
 namespace {
 

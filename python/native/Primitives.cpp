@@ -3,7 +3,7 @@
 #include "Primitives.h"
 
 #include "graph/Dialect/GraphOps.h"
-#include "graph/Python/PrimBinder.h"
+#include "graph/Transforms/Composites/PrimBinder.h"
 #include "mlir/Support/DebugStringHelper.h"
 
 #include <nanobind/nanobind.h>

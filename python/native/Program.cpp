@@ -2,8 +2,8 @@
 
 #include "Program.h"
 
-#include "graph/Conversion/RuntimeOps.h"
 #include "graph/Dialect/ImportMarks.h"
+#include "graph/Dialect/Runtime/RuntimeOps.h"
 #include "graph_runtime_foreign.h"
 #include "graph_runtime_gpu.h"
 #include "graph_runtime_state.h"

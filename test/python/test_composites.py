@@ -127,7 +127,7 @@ def assert_match_each_element(results, rtol=1e-5, atol=1e-6):
 def test_every_listed_and_every_defined_composite_has_a_case():
     tested = {case.name for case in all_cases(torch.float32)} | NEED_PYTHON
     assert set(LISTED.split()) <= tested
-    definitions = ROOT / "include/graph/Composite"
+    definitions = ROOT / "include/graph/Dialect/Composites"
     text = "".join(path.read_text() for path in definitions.glob("*Ops.td"))
     headers = re.findall(
         r"^def \w+\s*:\s*\w+<(.*?)>(?: \{|;)", text, re.MULTILINE | re.DOTALL

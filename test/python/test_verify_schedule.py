@@ -8,7 +8,7 @@ from random_graphs import sums_program
 
 import graph_opt
 
-TRANSFORMS = ROOT / "test" / "Transforms"
+TRANSFORMS = ROOT / "test" / "Transforms" / "DynamicShapes"
 VERIFY = "graph-verify-schedule"
 INFER = re.compile(r"(graph\.infer .* id \d+) after\((.*?) : (.*)\)( : tensor<.*>)")
 

@@ -1,7 +1,7 @@
 // mlir-lsp-server with the graph dialect.
 
 #include "graph/Registration.h"
-#include "graph/Tool.h"
+#include "graph/Support/Tool.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Support/LLVM.h"
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"

@@ -1,10 +1,10 @@
 // mlir-opt with the graph dialect and its passes.
 
-#include "graph/Output.h"
 #include "graph/Registration.h"
-#include "graph/Source.h"
-#include "graph/Tool.h"
-#include "graph/Transforms/Passes.h"
+#include "graph/Support/Output.h"
+#include "graph/Support/Source.h"
+#include "graph/Support/Tool.h"
+#include "graph/Transforms/Inlining/Passes.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Parser/Parser.h"

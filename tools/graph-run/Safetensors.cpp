@@ -6,7 +6,7 @@
 
 #include "Safetensors.h"
 
-#include "graph/Output.h"
+#include "graph/Support/Output.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Endian.h"

@@ -3,8 +3,8 @@
 #include "Tracer.h"
 
 #include "graph/Analysis/Simulation.h"
-#include "graph/Conversion/RuntimeOps.h"
 #include "graph/Dialect/CollectiveOps.h"
+#include "graph/Dialect/Runtime/RuntimeOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;

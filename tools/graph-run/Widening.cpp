@@ -2,8 +2,8 @@
 
 #include "Widening.h"
 
-#include "graph/Composite/Passes.h"
 #include "graph/Dialect/GraphOps.h"
+#include "graph/Transforms/Composites/Passes.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/IR/Verifier.h"

@@ -9,9 +9,9 @@
 
 #include "graph/Execution/CompileCache.h"
 #include "graph/Registration.h"
-#include "graph/Source.h"
-#include "graph/Tool.h"
-#include "graph/Transforms/Passes.h"
+#include "graph/Support/Source.h"
+#include "graph/Support/Tool.h"
+#include "graph/Transforms/Inlining/Passes.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"

@@ -17,3 +17,6 @@ graph_tablegen(CollectiveInterfaces.td CollectiveInterfaces.h.inc -gen-op-interf
 graph_tablegen(CollectiveInterfaces.td CollectiveInterfaces.cpp.inc -gen-op-interface-defs)
 graph_tablegen(CollectiveOps.td CollectiveOps.h.inc -gen-op-decls)
 graph_tablegen(CollectiveOps.td CollectiveOps.cpp.inc -gen-op-defs)
+
+add_subdirectory(Composites)
+add_subdirectory(Runtime)

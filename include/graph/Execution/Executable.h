@@ -3,7 +3,7 @@
 #ifndef GRAPH_EXECUTION_EXECUTABLE_H
 #define GRAPH_EXECUTION_EXECUTABLE_H
 
-#include "graph/Conversion/Target.h"
+#include "graph/Support/Target.h"
 #include "graph_runtime.h"
 #include "mlir/IR/BuiltinOps.h"
 

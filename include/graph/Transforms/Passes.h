@@ -1,27 +1,24 @@
-// Passes that rewrite the graph dialect.
+// Every pass that rewrites the graph dialect, and the default pipeline of them.
 
 #ifndef GRAPH_TRANSFORMS_PASSES_H
 #define GRAPH_TRANSFORMS_PASSES_H
 
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/Pass/Pass.h"
-
-namespace mlir {
-class PassManager;
-} // namespace mlir
+#include "graph/Transforms/Accumulation/Passes.h"
+#include "graph/Transforms/Collectives/Passes.h"
+#include "graph/Transforms/Composites/Passes.h"
+#include "graph/Transforms/Concats/Passes.h"
+#include "graph/Transforms/DynamicShapes/Passes.h"
+#include "graph/Transforms/Inlining/Passes.h"
+#include "graph/Transforms/Layout/Passes.h"
+#include "graph/Transforms/MicroBatches/Passes.h"
+#include "graph/Transforms/Overlap/Passes.h"
+#include "graph/Transforms/Partition/Passes.h"
 
 namespace mlir::graph {
-
-#define GEN_PASS_DECL
-#define GEN_PASS_REGISTRATION
-#include "graph/Transforms/Passes.h.inc"
 
 /// Adds the passes of --graph-optimize to a pipeline on modules.
 void buildOptimizePipeline(OpPassManager &passes);
 void registerOptimizePipeline();
-
-/// Holds upstream's --inline to the limit on growth that --graph-inline has.
-void limitUpstreamInlining(PassManager &passes);
 
 } // namespace mlir::graph
 

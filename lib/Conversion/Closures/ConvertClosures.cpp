@@ -3,11 +3,11 @@
 #include "ForwardResults.h"
 #include "Layouts.h"
 #include "graph/Analysis/ValueMap.h"
-#include "graph/Conversion/Passes.h"
+#include "graph/Conversion/Closures/Passes.h"
 #include "graph/Dialect/Gradients.h"
 #include "graph/Dialect/ImportMarks.h"
 #include "graph/Dialect/Marks.h"
-#include "graph/Transforms/Link.h"
+#include "graph/Transforms/DynamicShapes/Link.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -16,7 +16,7 @@
 
 namespace mlir::graph {
 #define GEN_PASS_DEF_CONVERTCLOSURES
-#include "graph/Conversion/Passes.h.inc"
+#include "graph/Conversion/Closures/Passes.h.inc"
 } // namespace mlir::graph
 
 using namespace mlir;

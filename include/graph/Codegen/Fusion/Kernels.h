@@ -1,0 +1,27 @@
+// Prepares linalg ops on tensors to become kernels.
+
+#ifndef GRAPH_CODEGEN_FUSION_KERNELS_H
+#define GRAPH_CODEGEN_FUSION_KERNELS_H
+
+#include "mlir/IR/Operation.h"
+
+namespace mlir::graph {
+
+/// Splits ops on tensors that are several loop nests, such as linalg.softmax.
+void decomposeAggregates(Operation *root);
+
+/// Turns named linalg ops, and tensors made from one scalar, into
+/// linalg.generic: the only form that kernels are generated from.
+void generalizeKernels(Operation *root);
+
+/// Computes elementwise kernels inside their readers, where that repeats no
+/// real work.
+void fuseKernels(Operation *root);
+
+/// Repeats each cast to a wider float in all its readers, even those that
+/// broadcast it. On a GPU that costs less than a launch, or the wider tensor.
+void fuseWidenings(Operation *root);
+
+} // namespace mlir::graph
+
+#endif // GRAPH_CODEGEN_FUSION_KERNELS_H

@@ -1,9 +1,0 @@
-graph_tablegen(Composite.td CompositeInterface.h.inc -gen-op-interface-decls)
-graph_tablegen(Composite.td CompositeInterface.cpp.inc -gen-op-interface-defs)
-
-foreach(family Activation Softmax Tensor Transformer Update)
-  graph_tablegen(${family}Ops.td ${family}Ops.h.inc -gen-op-decls)
-  graph_tablegen(${family}Ops.td ${family}Ops.cpp.inc -gen-op-defs)
-endforeach()
-
-graph_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name Composite)

@@ -1,5 +1,0 @@
-graph_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name Conversion)
-graph_tablegen(RuntimeOps.td RuntimeDialect.h.inc -gen-dialect-decls -dialect=graph_rt)
-graph_tablegen(RuntimeOps.td RuntimeDialect.cpp.inc -gen-dialect-defs -dialect=graph_rt)
-graph_tablegen(RuntimeOps.td RuntimeOps.h.inc -gen-op-decls)
-graph_tablegen(RuntimeOps.td RuntimeOps.cpp.inc -gen-op-defs)

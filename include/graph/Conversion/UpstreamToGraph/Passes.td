@@ -1,0 +1,38 @@
+// The pass that raises linalg and tosa.
+
+#ifndef GRAPH_CONVERSION_UPSTREAMTOGRAPH_PASSES_TD
+#define GRAPH_CONVERSION_UPSTREAMTOGRAPH_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def RaiseToGraph : Pass<"raise-to-graph", "::mlir::ModuleOp"> {
+  let summary = "Turn linalg's and tosa's convolutions, matmuls and adds into graph ops";
+  let description = [{
+    linalg ops count by their indexing maps and bodies, so named and generic
+    ones are raised alike, in any layout. Zero padding becomes `pads`. A
+    convolution whose filter is reversed, or whose image has zeros between its
+    pixels, becomes `graph.conv2d_backprop_input`, as `tosa.transpose_conv2d`
+    does. A bias, or an init that is not zero, becomes a `graph.add`.
+
+    ```mlir
+    %zero = linalg.fill ins(%c0) outs(%empty)
+    %p = linalg.matmul ins(%a, %b) outs(%zero)
+    %y = linalg.add ins(%p, %q) outs(%empty)
+    ```
+
+    becomes
+
+    ```mlir
+    %p = graph.matmul %a, %b
+    %y = graph.add %p, %q
+    ```
+
+    Not handled, and left with a remark: integers, mixed element types,
+    convolutions of three dimensions or whose filter, height or width is
+    dynamic. Ops on memrefs and ops of other kinds stay as they are.
+  }];
+  let dependentDialects = [
+    "::mlir::graph::GraphDialect", "::mlir::tensor::TensorDialect"];
+}
+
+#endif // GRAPH_CONVERSION_UPSTREAMTOGRAPH_PASSES_TD

@@ -1,0 +1,13 @@
+// Assignments and optimizer steps.
+
+#ifndef GRAPH_DIALECT_COMPOSITES_UPDATEOPS_H
+#define GRAPH_DIALECT_COMPOSITES_UPDATEOPS_H
+
+#include "graph/Dialect/Composites/Composite.h"
+#include "graph/Dialect/Composites/Expression.h"
+#include "graph/Dialect/GraphOps.h"
+
+#define GET_OP_CLASSES
+#include "graph/Dialect/Composites/UpdateOps.h.inc"
+
+#endif // GRAPH_DIALECT_COMPOSITES_UPDATEOPS_H

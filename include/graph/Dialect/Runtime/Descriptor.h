@@ -1,0 +1,17 @@
+// The text by which a program describes a call or itself to the runtime.
+
+#ifndef GRAPH_DIALECT_RUNTIME_DESCRIPTOR_H
+#define GRAPH_DIALECT_RUNTIME_DESCRIPTOR_H
+
+#include "mlir/IR/Operation.h"
+
+namespace mlir::graph {
+
+/// docs/runtime.md gives the format. Reports on `op` what it cannot hold.
+FailureOr<std::string> writeDescriptor(Operation *op, StringRef routine,
+                                       TypeRange inputs, TypeRange outputs,
+                                       ArrayRef<NamedAttribute> options);
+
+} // namespace mlir::graph
+
+#endif // GRAPH_DIALECT_RUNTIME_DESCRIPTOR_H

@@ -1,0 +1,56 @@
+// The marks with which users steer --step-parallel.
+
+#ifndef GRAPH_DIALECT_SHARDING_MARKS_H
+#define GRAPH_DIALECT_SHARDING_MARKS_H
+
+#include "mlir/IR/Operation.h"
+
+namespace mlir::graph {
+namespace marks {
+
+/// On a module or an op: named axes, as in `[["dp", 4], ["tp", 2]]`.
+constexpr StringLiteral mesh = "graph.mesh";
+/// On an argument or result of a public function: for each dimension the name
+/// of an axis, "None", or a list of names, major first.
+constexpr StringLiteral sharding = "graph.sharding";
+/// On an op: such a layout for each tensor operand, and for each result.
+constexpr StringLiteral inLayouts = "graph.in_layouts";
+constexpr StringLiteral outLayouts = "graph.out_layouts";
+/// Unit, on an argument whose dimension 0 is the batch.
+constexpr StringLiteral batch = "graph.batch";
+/// On an argument: for each dimension a divisor, or `[divisor, remainder]`.
+constexpr StringLiteral divisors = "graph.divisors";
+/// On a prim: its sharding rule as an einsum.
+constexpr StringLiteral shardingRule = "graph.sharding_rule";
+/// i64, on a module: its pipeline stages; on a public function: its own.
+constexpr StringLiteral stages = "graph.stages";
+constexpr StringLiteral stage = "graph.stage";
+/// Unit, on a module that --step-parallel has written.
+constexpr StringLiteral partitioned = "graph.partitioned";
+/// On a module: a bool that turns optimizer sharding on, the bytes below which
+/// a weight stays whole, and how many replicas share one copy (0 for all).
+constexpr StringLiteral shardOptimizer = "graph.shard_optimizer";
+constexpr StringLiteral shardThreshold = "graph.shard_threshold";
+constexpr StringLiteral shardSize = "graph.shard_size";
+/// i64, on a collective or a weight: its bucket, or 0 to stay out of all.
+constexpr StringLiteral fusion = "graph.fusion";
+/// i64, on a module: the chunks that --interleave-collectives is yet to make.
+constexpr StringLiteral interleave = "graph.interleave";
+
+} // namespace marks
+
+/// A mesh's last axis may have this name. It counts chunks, not devices.
+constexpr StringLiteral interleavedAxis = "interleaved_parallel";
+constexpr int64_t maxChunks = 64;
+
+/// These check a mark's form, and give nothing for a mark that is not above.
+/// Whether it fits the shapes and the devices is for --step-parallel to say.
+std::optional<LogicalResult> verifyShardingMark(Operation *op,
+                                                NamedAttribute mark);
+std::optional<LogicalResult> verifyShardingMark(Operation *function,
+                                                StringRef edge, unsigned index,
+                                                NamedAttribute mark);
+
+} // namespace mlir::graph
+
+#endif // GRAPH_DIALECT_SHARDING_MARKS_H

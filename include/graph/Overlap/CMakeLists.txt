@@ -1,1 +1,0 @@
-graph_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name Overlap)

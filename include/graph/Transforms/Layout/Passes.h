@@ -1,0 +1,17 @@
+// The pass that makes images channels-last.
+
+#ifndef GRAPH_TRANSFORMS_LAYOUT_PASSES_H
+#define GRAPH_TRANSFORMS_LAYOUT_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::graph {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "graph/Transforms/Layout/Passes.h.inc"
+
+} // namespace mlir::graph
+
+#endif // GRAPH_TRANSFORMS_LAYOUT_PASSES_H

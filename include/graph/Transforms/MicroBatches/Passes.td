@@ -1,0 +1,109 @@
+// The passes that make micro-batches, and open the first and the last.
+
+#ifndef GRAPH_TRANSFORMS_MICROBATCHES_PASSES_TD
+#define GRAPH_TRANSFORMS_MICROBATCHES_PASSES_TD
+
+include "graph/Analysis/Machine.td"
+
+def SplitMicroBatches : Pass<"split-micro-batches", "::mlir::ModuleOp"> {
+  let summary = "Runs a step in micro-batches, with the whole batch's results";
+  let description = [{
+    `@main` gives a loss, then gradients and the results marked `graph.updates`.
+    The pass follows the arguments marked `graph.batch` to the sums over the
+    batch. The ops on the way become a lazy cell and its backward closure, which
+    `@main` calls for each micro-batch. Normalizers and terms that do not depend
+    on the batch stay in `@main`, and so count once.
+
+    ```mlir
+    %losses = graph.mul %errors, %mask : tensor<8xf32>
+    %sum = graph.reduce_sum %losses axes [0]
+    %count = graph.reduce_sum %mask axes [0]
+    %loss = graph.div %sum, %count
+    ```
+
+    becomes, with `count=2`,
+
+    ```mlir
+    %count = graph.reduce_sum %mask axes [0]
+    %sum0, %back0 = graph.call @cell(%w, %x0, %mask0, %count) {graph.micro = 0}
+    %dw0 = graph.apply %back0() {graph.micro = 0}
+    %sum1, %back1 = graph.call @cell(%w, %x1, %mask1, %count) {graph.micro = 1}
+    %dw1 = graph.apply %back1() {graph.micro = 1}
+    %sum = graph.add_n %sum0, %sum1
+    %loss = graph.div %sum, %count
+    ```
+
+    It first inlines calls, and expands the composites that it cannot follow.
+
+    Refused, naming the op, unless `loss=mean`: a loss that couples the samples,
+    and rows that reach a region, a lazy cell or a prim without a
+    `graph.sharding_rule`.
+  }];
+  let options = [
+    Option<"count", "count", "int64_t", "2",
+           "The most micro-batches, up to 4096 (default 2)">,
+    Option<"loss", "loss", "std::string", "\"whole\"",
+           "'whole' (the default) keeps the whole batch's results. 'mean' runs "
+           "@main on each micro-batch and gives the means; it implies from-part">,
+    Option<"fromPart", "from-part", "bool", "false",
+           "A static @main is written for one micro-batch, and its batch grows">,
+    Option<"rows", "rows", "int64_t", "0",
+           "The rows that it grows to (default: count times its own). Uneven "
+           "parts need loss=mean, and @main_shorter for one row less">,
+    ListOption<"dims", "dims", "int64_t",
+               "The batch's dimension, or -1, in each of the last arguments, in "
+               "place of their marks">
+  ];
+  let dependentDialects = ["::mlir::graph::GraphDialect"];
+}
+
+def BeginEndOverlapInline
+    : Pass<"begin-end-overlap-inline", "::mlir::ModuleOp"> {
+  let summary = "Opens the first and last micro-batch, forward and backward";
+  let description = [{
+    A lazy cell, a function marked `no_inline`, is compiled once and called for
+    each micro-batch. The pass inlines the first and the last micro-batch, so
+    that a scheduler sees their kernels, and marks the calls of the others
+    `graph.keep_closed`. Where calls carry `graph.micro`, the lowest and the
+    highest label say which those are.
+
+    ```mlir
+    %y0, %back0 = graph.call @cell(%x0)
+    %g0 = graph.apply %back0(%y0)
+    %y1, %back1 = graph.call @cell(%x1)
+    %g1 = graph.apply %back1(%y1)
+    %y2, %back2 = graph.call @cell(%x2)
+    %g2 = graph.apply %back2(%y2)
+    ```
+
+    becomes
+
+    ```mlir
+    %y0 = graph.relu %x0
+    %g0 = graph.relu_grad %y0, %y0
+    %y1, %back1 = graph.call @cell(%x1) {graph.keep_closed}
+    %g1 = graph.apply %back1(%y1) {graph.keep_closed}
+    %y2 = graph.relu %x2
+    %g2 = graph.relu_grad %y2, %y2
+    ```
+
+    Where the micro-batches are the trips of an `scf.for`, it peels and opens the
+    first and the last, behind an `scf.if` if the trip count is dynamic. With
+    `select=cost`, it opens only those of the first and last forward and backward
+    that shorten the scheduled step in the cost model.
+
+    Not handled, and so not counted: declarations, recursive functions,
+    functions of several blocks, closures that are arguments or come out of a
+    region, and closures made more than 16 calls down.
+  }];
+  let options = [
+    Option<"requireBackward", "require-backward", "bool", "true",
+           "Change only functions that apply two closures of lazy cells (default true)">,
+    Option<"select", "select", "std::string", "\"ends\"",
+           "'ends' (the default) opens both ends, and 'cost' only those that hide "
+           "communication on the machine that the next options describe">
+  ] # Graph_MachineOptions;
+  let dependentDialects = ["::mlir::graph::GraphDialect"];
+}
+
+#endif // GRAPH_TRANSFORMS_MICROBATCHES_PASSES_TD

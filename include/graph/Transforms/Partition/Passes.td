@@ -1,0 +1,54 @@
+// The pass that partitions a program among ranks.
+
+#ifndef GRAPH_TRANSFORMS_PARTITION_PASSES_TD
+#define GRAPH_TRANSFORMS_PARTITION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def StepParallel : Pass<"step-parallel", "::mlir::ModuleOp"> {
+  let summary = "Turns a few strategies into one program for every rank";
+  let description = [{
+    Propagates the strategies to every op, gives each value the type of one
+    rank's slice, and reduces and redistributes between ops. Without a strategy
+    on any op, the batch is split over the devices that no argument's layout
+    uses. Composites are expanded, and functions stay closed.
+
+    ```mlir
+    %y = graph.matmul %x, %w {graph.strategy = [[2, 2], [2, 1]]}
+        : (tensor<8x8xf32>, tensor<8x8xf32>) -> tensor<8x8xf32>
+    ```
+
+    becomes, on four devices,
+
+    ```mlir
+    %part = graph.matmul %x, %w : (tensor<4x4xf32>, tensor<4x8xf32>) -> tensor<4x8xf32>
+    %y = graph.all_reduce %part groups [[0, 1], [2, 3]] : (tensor<4x8xf32>) -> tensor<4x8xf32>
+    ```
+
+    Not handled, and so replicated: ops without a sharding rule, regions other
+    than those of `scf.if` and `scf.for`, declarations, and the height and width
+    of a convolution or a pooling. Nested modules are left alone.
+  }];
+  let options = [
+    Option<"devices", "devices", "int64_t", "0",
+           "The device count, in place of the module's graph.devices">,
+    Option<"load", "load", "std::string", "", "A strategy file to read first">,
+    Option<"save", "save", "std::string", "",
+           "A strategy file to write the module's annotations to">,
+    Option<"fullBatch", "full-batch", "bool", "false",
+           "Pass every rank the whole batch, and not only its block of rows">,
+    Option<"shardOptimizer", "shard-optimizer", "bool", "false",
+           "Each replica keeps a shard of each weight and of its gradient">,
+    Option<"shardThreshold", "shard-threshold", "int64_t", "-1",
+           "With shard-optimizer, the bytes below which a weight stays whole "
+           "(default graph.shard_threshold, or else 65536)">,
+    Option<"shardSize", "shard-size", "int64_t", "-1",
+           "With shard-optimizer, the replicas that share one copy, or 0 for all "
+           "(default graph.shard_size, or else 0)">,
+    Option<"ifNeeded", "if-needed", "bool", "false",
+           "Skip a module with no device count, or with collectives and no "
+           "annotations; graph.devices then goes before the option devices">];
+  let dependentDialects = ["::mlir::graph::GraphDialect"];
+}
+
+#endif // GRAPH_TRANSFORMS_PARTITION_PASSES_TD

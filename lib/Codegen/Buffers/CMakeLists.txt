@@ -1,0 +1,12 @@
+graph_layer(Buffers
+  USES PassSupport GraphToLinalg
+  SOURCES
+    Bufferize.cpp
+    BufferizeEdges.cpp
+    Frames.cpp
+    Packing.cpp
+    Storage.cpp
+    Updates.cpp)
+
+set_source_files_properties(Packing.cpp PROPERTIES
+  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/runtime")

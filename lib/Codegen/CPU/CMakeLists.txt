@@ -1,0 +1,5 @@
+graph_layer(CpuKernels
+  USES Kernels
+  SOURCES
+    KernelBuilder.cpp
+    VectorMath.cpp)

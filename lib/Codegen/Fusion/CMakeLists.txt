@@ -1,0 +1,5 @@
+graph_layer(Fusion
+  USES PassSupport GraphToLinalg
+  SOURCES
+    Kernels.cpp
+    Recompute.cpp)

@@ -1,0 +1,15 @@
+graph_layer(GpuKernels
+  USES Kernels
+  SOURCES
+    GpuKernel.cpp
+    IntroduceCombines.cpp
+    KernelFrame.cpp
+    LaneExchange.cpp
+    LoopMatch.cpp
+    MergeKernels.cpp
+    PadProducts.cpp
+    SharedTask.cpp
+    SplitReductions.cpp
+    Stages.cpp
+    ThreadPlan.cpp
+    VectorBody.cpp)

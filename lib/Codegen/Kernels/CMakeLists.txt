@@ -1,0 +1,5 @@
+graph_layer(Kernels
+  USES GraphToLinalg
+  SOURCES
+    Kernel.cpp
+    LoopNest.cpp)

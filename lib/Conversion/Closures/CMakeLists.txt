@@ -1,0 +1,6 @@
+graph_layer(Closures
+  USES DynamicShapes
+  SOURCES
+    ConvertClosures.cpp
+    ForwardResults.cpp
+    Layouts.cpp)

@@ -1,0 +1,19 @@
+graph_layer(GraphToLinalg
+  USES RuntimeDialect Analysis
+  SOURCES
+    Barriers.cpp
+    Convolution.cpp
+    Elementwise.cpp
+    Emitter.cpp
+    Indexing.cpp
+    LowerOps.cpp
+    Normalization.cpp
+    Pooling.cpp
+    Reduction.cpp
+    Scalar.cpp
+    Shape.cpp
+    Shapes/CheckUpstream.cpp
+    Shapes/GuardKernels.cpp
+    Shapes/HoistPhases.cpp
+    Shapes/InferOnHost.cpp
+    Shapes/ShapeTable.cpp)

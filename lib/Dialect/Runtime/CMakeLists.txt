@@ -1,0 +1,5 @@
+graph_layer(RuntimeDialect
+  SOURCES
+    BufferTypes.cpp
+    Descriptor.cpp
+    RuntimeOps.cpp)

@@ -1,0 +1,8 @@
+graph_layer(Pipelines
+  USES Concats Accumulation Layout Partition MicroBatches UpstreamToGraph
+    Closures GraphToRuntime Fusion Buffers MachineCode Verifier Report
+  HEADERS graph/Registration.h graph/Transforms/Passes.h
+  SOURCES
+    ConvertGraph.cpp
+    Optimize.cpp
+    Registration.cpp)

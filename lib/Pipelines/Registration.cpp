@@ -1,0 +1,59 @@
+// Makes the project's dialects and passes known to an MLIR host.
+
+#include "graph/Registration.h"
+
+#include "graph/Codegen/LLVM/Passes.h"
+#include "graph/Conversion/Closures/Passes.h"
+#include "graph/Conversion/UpstreamToGraph/Passes.h"
+#include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/Runtime/RuntimeOps.h"
+#include "graph/Pipelines/Passes.h"
+#include "graph/Report/Passes.h"
+#include "graph/Transforms/Passes.h"
+#include "graph/Verifier/Passes.h"
+#include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/InitAllPasses.h"
+
+#include <mutex>
+
+using namespace mlir;
+
+void graph::registerDialects(DialectRegistry &registry) {
+  registry.insert<GraphDialect, rt::RuntimeDialect>();
+  func::registerInlinerExtension(registry);
+  rt::registerBufferization(registry);
+}
+
+void graph::registerPasses() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    registerDynamicShapesPasses();
+    registerCompositesPasses();
+    registerInliningPasses();
+    registerConcatsPasses();
+    registerAccumulationPasses();
+    registerLayoutPasses();
+    registerPartitionPasses();
+    registerCollectivesPasses();
+    registerOverlapPasses();
+    registerMicroBatchesPasses();
+    registerUpstreamToGraphPasses();
+    registerClosuresPasses();
+    registerMachineCodePasses();
+    registerVerifierPasses();
+    registerReportPasses();
+    registerPipelinesPasses();
+    registerOptimizePipeline();
+  });
+}
+
+void graph::registerEverything(DialectRegistry &registry) {
+  static std::once_flag once;
+  std::call_once(once, registerAllPasses);
+  registerPasses();
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerDialects(registry);
+}

@@ -1,1 +1,0 @@
-graph_sources(BindPythonPrims.cpp BoundPrims.cpp PrimBinder.cpp)

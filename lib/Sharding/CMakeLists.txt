@@ -1,9 +1,0 @@
-graph_sources(
-  ElementwiseRules.cpp
-  IndexingRules.cpp
-  Marks.cpp
-  NormalizationRules.cpp
-  ShapeRules.cpp
-  ShardingRule.cpp
-  SummingRules.cpp
-  WindowRules.cpp)

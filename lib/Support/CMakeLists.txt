@@ -1,0 +1,6 @@
+graph_layer(Support
+  SOURCES
+    Output.cpp
+    Source.cpp
+    Target.cpp
+    Tool.cpp)

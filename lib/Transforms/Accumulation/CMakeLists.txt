@@ -1,0 +1,9 @@
+graph_layer(Accumulation
+  USES DynamicShapes
+  SOURCES
+    AccumulateAcrossCalls.cpp
+    CalleeFamilies.cpp
+    CudnnInplaceAggregate.cpp
+    FuseBatchNorm.cpp
+    InplaceGroup.cpp
+    SumAggregator.cpp)

@@ -1,0 +1,5 @@
+graph_layer(Concats
+  USES DynamicShapes
+  SOURCES
+    ConcatAcrossCalls.cpp
+    MergeConcatSlice.cpp)

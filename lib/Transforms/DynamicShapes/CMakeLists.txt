@@ -1,0 +1,6 @@
+graph_layer(DynamicShapes
+  USES PassSupport
+  SOURCES
+    LinkCustomOp.cpp
+    Origins.cpp
+    Unlink.cpp)

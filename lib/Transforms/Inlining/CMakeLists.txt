@@ -1,0 +1,5 @@
+graph_layer(Inlining
+  USES DynamicShapes
+  SOURCES
+    CallOpener.cpp
+    Inline.cpp)

@@ -1,0 +1,7 @@
+graph_layer(Layout
+  USES DynamicShapes
+  SOURCES
+    ChannelsLast.cpp
+    LayoutAcrossCalls.cpp
+    LayoutPlan.cpp
+    LayoutRewrite.cpp)

@@ -1,0 +1,155 @@
+// --split-micro-batches: reads the options, and checks that the step fits them.
+
+#include "CompositeRules.h"
+#include "Splits.h"
+#include "graph/Dialect/Sharding/Marks.h"
+#include "graph/Transforms/Composites/Passes.h"
+#include "graph/Transforms/DynamicShapes/Link.h"
+#include "graph/Transforms/Inlining/Passes.h"
+#include "graph/Transforms/MicroBatches/Passes.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace mlir::graph {
+
+#define GEN_PASS_DEF_SPLITMICROBATCHES
+#include "graph/Transforms/MicroBatches/Passes.h.inc"
+
+namespace {
+
+/// The step gets a call for each.
+constexpr int64_t maxMicroBatches = 4096;
+
+int64_t countRows(BatchArgument argument) {
+  return getTensorType(argument.value).getDimSize(argument.dim);
+}
+
+struct SplitMicroBatches : impl::SplitMicroBatchesBase<SplitMicroBatches> {
+  using Base::Base;
+
+  static OpPassManager getPreparation(SmallVector<std::string> kept = {}) {
+    ExpandCompositesOptions options;
+    options.inlineBodies = true;
+    options.skip = std::move(kept);
+    for (Target target : {Target::Cpu, Target::Cuda})
+      options.targets.push_back(getTargetName(target).str());
+    OpPassManager passes(ModuleOp::getOperationName());
+    passes.addPass(createExpandComposites(options));
+    passes.addPass(createGraphInline());
+    return passes;
+  }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    getPreparation().getDependentDialects(registry);
+  }
+
+  InFlightDiagnostic fail() { return emitError(getOperation().getLoc()); }
+
+  LogicalResult readBatch(Step &step);
+  LogicalResult checkParts(Step &step, FuncOp shorter);
+  LogicalResult split();
+
+  void runOnOperation() override {
+    if (failed(split()))
+      signalPassFailure();
+  }
+};
+
+LogicalResult SplitMicroBatches::readBatch(Step &step) {
+  FuncOp function = step.function;
+  if (dims.size() > function.getNumArguments())
+    return fail() << "dims has " << dims.size() << " entries, for "
+                  << function.getNumArguments() << " arguments";
+  for (BlockArgument argument : function.getArguments()) {
+    unsigned number = argument.getArgNumber();
+    int64_t dim = function.getArgAttr(number, marks::batch) ? 0 : -1;
+    if (unsigned after = function.getNumArguments() - number;
+        after <= dims.size())
+      dim = dims[dims.size() - after];
+    if (dim < 0)
+      continue;
+    auto type = dyn_cast<RankedTensorType>(argument.getType());
+    if (!type || dim >= type.getRank())
+      return fail() << "argument " << number << " has no dimension " << dim;
+    step.batch.push_back({argument, dim});
+    if (countRows(step.batch.back()) != countRows(step.batch.front()))
+      return fail() << "the batch has different sizes in "
+                    << step.batch.front().value.getType() << " and " << type;
+  }
+  if (step.batch.empty())
+    return fail() << "no argument of @main is marked " << marks::batch;
+  return success();
+}
+
+/// For a function that is written for one micro-batch, of a static size.
+LogicalResult SplitMicroBatches::checkParts(Step &step, FuncOp shorter) {
+  int64_t own = countRows(step.batch.front());
+  step.wholeRows = rows ? rows : own * count;
+  step.count = std::min<int64_t>(count, step.wholeRows);
+  if (own != llvm::divideCeilSigned(step.wholeRows, step.count))
+    return fail() << step.wholeRows << " rows in " << count.getValue()
+                  << " micro-batches do not give parts of " << own;
+  if (loss == "whole" && own == 1)
+    return fail()
+           << "in a step for one row, the batch cannot be told from "
+              "other dimensions. Export it for more rows or a dynamic "
+              "batch, or pass micro_loss=\"mean\" (the pass's loss=mean)";
+  bool isEven = step.wholeRows % step.count == 0;
+  auto isShorter = [&] {
+    SmallVector<Type> types(step.function.getArgumentTypes());
+    for (BatchArgument argument : step.batch)
+      types[argument.value.getArgNumber()] = argument.getType(own - 1);
+    return !shorter.isExternal() &&
+           shorter.getArgumentTypes() == ArrayRef(types) &&
+           shorter.getResultTypes() == step.function.getResultTypes();
+  };
+  if (!isEven && (loss == "whole" || !shorter || !isShorter()))
+    return fail() << step.wholeRows << " rows do not split evenly into "
+                  << step.count << " micro-batches; that takes loss=mean, and "
+                  << "@main_shorter for " << own - 1 << " rows";
+  return success();
+}
+
+LogicalResult SplitMicroBatches::split() {
+  if (count < 1 || count > maxMicroBatches)
+    return fail() << "the limit is " << maxMicroBatches
+                  << " micro-batches, and the least 1, not "
+                  << count.getValue();
+  if (loss != "whole" && loss != "mean")
+    return fail() << "loss must be 'whole' or 'mean', but is '"
+                  << loss.getValue() << "'";
+  if (rows < 0 || (rows && !fromPart && loss == "whole"))
+    return fail() << "rows must be positive, and needs from-part";
+  if (count == 1)
+    return success();
+  ModuleOp module = getOperation();
+  Step step{module.lookupSymbol<FuncOp>("main"), {}, count, 0};
+  if (!step.function || step.function.isExternal() ||
+      step.function.getNumResults() == 0)
+    return fail() << "micro-batches need a graph.func @main that gives a loss";
+  if (failed(readBatch(step)))
+    return failure();
+  auto shorter = module.lookupSymbol<FuncOp>("main_shorter");
+  int64_t own = countRows(step.batch.front());
+  if (own > 0 && (fromPart || loss == "mean")) {
+    if (failed(checkParts(step, shorter)))
+      return failure();
+  } else if (own == 0 || own == 1) {
+    return success();
+  }
+
+  UnlinkedScope unlinked(module);
+  if (loss == "whole") {
+    OpPassManager preparation = getPreparation(prepareComposites(module));
+    if (failed(runPipeline(preparation, module)))
+      return failure();
+  }
+  SymbolTable symbols(module);
+  if (loss == "whole")
+    return splitWholeBatch(step, symbols);
+  return splitIntoMeans(step, step.wholeRows % step.count ? shorter : FuncOp(),
+                        symbols);
+}
+
+} // namespace
+} // namespace mlir::graph

@@ -1,0 +1,9 @@
+graph_layer(Overlap
+  USES Collectives
+  SOURCES
+    BlockScheduler.cpp
+    ListScheduler.cpp
+    MemoryBudget.cpp
+    OverlapCollectives.cpp
+    Simulate.cpp
+    Tasks.cpp)

@@ -1,0 +1,98 @@
+// A module as tensors that need layouts, and the ops that tie them together.
+
+#ifndef GRAPH_LIB_TRANSFORMS_PARTITION_SHARDINGGRAPH_H
+#define GRAPH_LIB_TRANSFORMS_PARTITION_SHARDINGGRAPH_H
+
+#include "graph/Dialect/Sharding/ShardingRule.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace mlir::graph {
+
+/// Tensors that must have one layout: an op's result, or all that pass through
+/// one parameter, function result, tuple element or loop variable.
+struct Slot {
+  RankedTensorType type;
+  Extents extents;
+  TensorLayout layout;
+  SmallVector<unsigned, 2> nodes;
+  /// Propagation leaves the layout as it is.
+  bool isClosed = false;
+  /// Code that is not partitioned sees it, so it cannot be a partial sum.
+  bool isExposed = false;
+  /// One op with a rule defines it.
+  bool isComputed = false;
+  /// For a sharded weight, the layout that its one gather gives it.
+  std::optional<TensorLayout> gathered;
+};
+
+constexpr unsigned noSlot = ~0U;
+
+/// An op, or the handing of one operand into a shared slot. Only an op's
+/// operands are ever redistributed.
+struct Node {
+  Operation *op;
+  /// The operand that is handed over, if the node is not the op itself.
+  OpOperand *handed;
+  ShardingRule rule;
+  /// For each of the rule's tensors.
+  SmallVector<unsigned> slots;
+  /// The split of the rule's factors, and whether the user chose it.
+  TensorLayout split;
+  bool isPinned = false;
+  /// What the node needs of each operand, and gives as each result.
+  SmallVector<TensorLayout> layouts;
+  /// A reshape that is planned as one redistribution.
+  bool isRedistribution = false;
+  /// The weight whose gradient or update the node returns or works on, and
+  /// whether it does so on shards.
+  BlockArgument weight;
+  bool takesShards = false;
+
+  OpOperand &getOperand(unsigned index) const {
+    return handed ? *handed : op->getOpOperand(index);
+  }
+  /// Whether the layout of one of the rule's tensors matters to the node.
+  bool reads(unsigned tensor) const {
+    return slots[tensor] != noSlot && !llvm::is_contained(rule.unread, tensor);
+  }
+  TensorLayout getLayoutOf(unsigned tensor) const {
+    return composeFromFactors(split, rule.tensors[tensor], rule.factors);
+  }
+};
+
+/// Functions stay closed: each has one layout for each parameter and result,
+/// whoever calls it, and a closure's type has those of all its targets.
+struct ShardingGraph {
+  explicit ShardingGraph(ModuleOp module);
+
+  /// A slot for each tensor in the value's type, as `mapTensors` visits them.
+  ArrayRef<unsigned> getSlots(Value value) const;
+  Slot &getSlot(Value tensor) { return slots[getSlots(tensor).front()]; }
+  ArrayRef<unsigned> getResultSlots(FunctionOpInterface function,
+                                    unsigned index) const {
+    return results.find(function)->second[index];
+  }
+
+  std::vector<Slot> slots;
+  /// In program order.
+  std::vector<Node> nodes;
+  /// The public functions that have a body.
+  SmallVector<FunctionOpInterface> entries;
+  llvm::MapVector<Value, SmallVector<unsigned, 1>> values;
+  llvm::MapVector<Operation *, SmallVector<SmallVector<unsigned, 1>>> results;
+};
+
+/// Rebuilds a type with new tensor types, inside tuples and closures too.
+Type mapTensors(Type type, function_ref<Type(RankedTensorType)> map);
+
+/// The op's rule; one without factors if it states none.
+ShardingRule getRuleOf(Operation *op);
+
+/// Works out what divides each dynamic size, from what the arguments state.
+void inferDivisors(ShardingGraph &graph);
+
+} // namespace mlir::graph
+
+#endif // GRAPH_LIB_TRANSFORMS_PARTITION_SHARDINGGRAPH_H
