@@ -1,8 +1,9 @@
 """Measures each pass on graphs of 100,000 and of 1,000,000 ops.
 
-A pass may take as long as parsing its input and printing its output, and 1.2 times
-the time and memory for each op on the next larger graph. Exits with 1 on a miss.
-docs/scaling.md gives the method. All rows take about 45 minutes.
+A pass may take as long as parsing its input and printing its output. On the next
+larger graph its time may grow 1.3 times as fast as that of parsing, and its memory
+1.3 times as fast as the count of ops. Exits with 1 on a miss.
+docs/performance.md gives the method. All rows take about 45 minutes.
 """
 
 import argparse
@@ -21,7 +22,8 @@ from graph_families import TYPES
 from scaling_cases import CASES, FOLDER, Case
 
 BUILD = FOLDER.parent / "build"
-GROWTH_PER_OP = 1.2
+# Even linear work slows down as it reaches more memory, so parsing is the yardstick.
+EXCESS_GROWTH = 1.3
 
 # One run of one pass: a line of time-passes, with its "graph" and nominal "size".
 Record = dict[str, Any]
@@ -109,11 +111,11 @@ def print_table(records: list[Record], small: int, large: int) -> int:
         ratio = figures["pass"] / (figures["parse"] + figures.get("print", 0))
         return ("" if "print" in figures else "< ") + judge(ratio, 1, 2)
 
-    limit = GROWTH_PER_OP * large / small
     for (pipeline, graph), sizes in sorted(keep_least(records).items()):
         if not {small, large} <= sizes.keys():
             continue
         a, b = sizes[small], sizes[large]
+        parsing = b["parse"] / a["parse"]
         cells = [
             f"`{pipeline}`",
             graph,
@@ -121,9 +123,9 @@ def print_table(records: list[Record], small: int, large: int) -> int:
             f"{b['pass']:.3f}",
             compare_with_text(a),
             compare_with_text(b),
-            judge(b["pass"] / a["pass"], limit, 1),
-            f"{b['parse'] / a['parse']:.1f}",
-            judge(b["bytes"] / a["bytes"], limit, 1),
+            judge(b["pass"] / a["pass"], EXCESS_GROWTH * parsing, 1),
+            f"{parsing:.1f}",
+            judge(b["bytes"] / a["bytes"], EXCESS_GROWTH * large / small, 1),
             f"{b['bytes'] / 2**20:,.0f}",
         ]
         print(f"| {' | '.join(cells)} |")

@@ -1,19 +1,16 @@
-"""The Python examples of the pages on primitives and on torch.compile."""
+"""The Python examples of the guide to PyTorch, which check their own results."""
 
 import re
 
-import pytest
 from checkout import ROOT
 
 import graph_opt
 
-DOCS = ROOT / "docs"
+PAGE = ROOT / "docs" / "pytorch.md"
 
 
-@pytest.mark.parametrize("page", ["python-primitives.md", "torch-compile.md"])
-def test_examples(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_examples():
     graph_opt.clear_caches()
-    examples = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    examples = re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL)
     assert examples
-    exec(compile("\n".join(examples), page, "exec"), {"__name__": __name__})
+    exec(compile("\n".join(examples), PAGE.name, "exec"), {"__name__": __name__})

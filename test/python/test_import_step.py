@@ -7,7 +7,6 @@ from functools import partial
 import pytest
 import torch
 import torch.nn.functional as F
-from checkout import ROOT
 from eager_step import assert_matches_eager, distance, eager_step, run_step
 from torch import nn
 from torch.utils.checkpoint import checkpoint
@@ -335,13 +334,6 @@ def test_a_write_to_a_parameter_is_never_dropped(x, labels):
     model = linear_then(clip)
     with pytest.raises(graph_opt.Error, match=r"writes to its parameter 0\.bias"):
         graph_opt.from_torch(model, (x,), labels)
-
-
-def test_the_manuals_example_trains(capsys):
-    manual = (ROOT / "docs" / "python.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
-    first, _, last = map(float, capsys.readouterr().out.split())
-    assert last < first
 
 
 def test_checkpointed_batch_norm(x, labels):

@@ -1,12 +1,9 @@
 """Random numbers follow PyTorch's generator, and are a pure function of a key."""
 
-import re
-
 import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from checkout import ROOT
 from torch import nn
 from torch.export import Dim
 
@@ -208,10 +205,3 @@ def test_torch_compile_honours_seeds_and_generators():
     assert torch.equal(first[0], torch.rand(SHAPE, generator=generator.manual_seed(4)))
     assert torch.equal(first[1], second[1])
     assert_unrelated([*first, second[0], second[2]])
-
-
-def test_the_manuals_example_resumes():
-    manual = (ROOT / "docs" / "random-and-checkpoints.md").read_text()
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
-    assert names["loss"].isfinite()

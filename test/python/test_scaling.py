@@ -66,18 +66,18 @@ def test_the_benchmark_saves_and_merges_runs(tmp_path):
 
     def merge(*figures):
         lines = (
-            {**record, "parse": 50, "print": 50, "bytes": 1, "pass": seconds}
-            for record, seconds in figures
+            {**record, "parse": parse, "print": 50, "bytes": 1, "pass": seconds}
+            for record, parse, seconds in figures
         )
         made_up.write_text("\n".join(map(json.dumps, lines)))
         return run(*command, "--load", made_up)
 
-    missed = merge((small, 1), (large, 13))
+    missed = merge((small, 5, 1), (large, 40, 11))
     assert missed.returncode == 1
-    assert "**13.0**" in missed.stdout
-    met = merge((small, 1), (large, 13), (large, 11))
+    assert "**11.0**" in missed.stdout
+    met = merge((small, 5, 1), (large, 60, 16), (large, 60, 15))
     assert met.returncode == 0
-    assert "| 11.0 |" in met.stdout
+    assert "| 15.0 |" in met.stdout
 
 
 def test_runs_from_bytecode_have_the_same_ops_and_rows_of_their_own(tmp_path):

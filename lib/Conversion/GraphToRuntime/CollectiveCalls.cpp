@@ -11,7 +11,7 @@ using namespace mlir;
 using namespace mlir::graph;
 
 namespace {
-/// Writes the options of the calls; docs/collectives.md lists them.
+/// Writes the options of the calls; docs/runtime.md lists them.
 class OptionWriter {
 public:
   explicit OptionWriter(MLIRContext *context) : builder(context) {}
