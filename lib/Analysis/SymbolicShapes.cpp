@@ -16,13 +16,6 @@ static bool isDynamic(Type type) {
   return tensor && !tensor.hasStaticShape();
 }
 
-/// Whether a value could be a list of sizes, or one size.
-static bool isList(Value value) {
-  auto type = dyn_cast<RankedTensorType>(value.getType());
-  return type && type.getElementType().isInteger(64) && type.getRank() <= 1 &&
-         type.hasStaticShape() && type.getNumElements() <= maxRank;
-}
-
 bool graph::hasRunTimeShapes(Operation *op) {
   if (llvm::any_of(op->getOperandTypes(), isDynamic) ||
       llvm::any_of(op->getResultTypes(), isDynamic))
@@ -143,7 +136,7 @@ std::optional<SymbolicShape> SymbolicShapes::evaluate(Operation *op) {
     return getShape(shape.getX());
   if (auto depend = dyn_cast<DependOp>(op))
     return getElements(depend.getValue());
-  if (op->getNumOperands() == 0 || !llvm::all_of(op->getOperands(), isList))
+  if (op->getNumOperands() == 0 || !llvm::all_of(op->getOperands(), isSizeList))
     return std::nullopt;
   SymbolicShape x = getElements(op->getOperand(0)),
                 y = getElements(op->getOperands().back());
@@ -213,7 +206,7 @@ std::optional<SymbolicShape> SymbolicShapes::evaluate(Operation *op) {
 
 SmallVector<Requirement, 0> SymbolicShapes::infer(Operation *op) {
   SmallVector<Requirement, 0> requirements;
-  if (op->getNumResults() == 1 && isList(op->getResult(0)))
+  if (op->getNumResults() == 1 && isSizeList(op->getResult(0)))
     if (std::optional<SymbolicShape> known = evaluate(op))
       elements[op->getResult(0)] = *known;
   if (auto depend = dyn_cast<DependOp>(op);

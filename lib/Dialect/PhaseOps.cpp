@@ -3,6 +3,7 @@
 #include "graph/Dialect/PhaseOps.h"
 
 #include "graph/Dialect/CollectiveOps.h"
+#include "graph/Dialect/Sizes.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -54,15 +55,10 @@ bool graph::isKernel(Operation *op) {
 }
 
 bool graph::isSizeArithmetic(Operation *op) {
-  auto isList = [](Type type) {
-    auto list = dyn_cast<RankedTensorType>(type);
-    return list && list.getElementType().isInteger(64) && list.getRank() <= 1 &&
-           list.hasStaticShape() && list.getNumElements() <= maxRank;
-  };
   return isa<AddOp, SubOp, MulOp, DivOp, NegOp, MaximumOp, MinimumOp, ReshapeOp,
              BroadcastToOp, ConcatOp, GatherOp, StridedSliceOp>(op) &&
-         llvm::all_of(op->getResultTypes(), isList) &&
-         llvm::all_of(op->getOperandTypes(), isList);
+         llvm::all_of(op->getResults(), isSizeList) &&
+         llvm::all_of(op->getOperands(), isSizeList);
 }
 
 static bool isDynamicTensor(Type type) {

@@ -7,6 +7,12 @@
 
 using namespace mlir;
 
+bool graph::isSizeList(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type && type.getElementType().isInteger(64) && type.getRank() <= 1 &&
+         type.hasStaticShape() && type.getNumElements() <= maxRank;
+}
+
 Value graph::createSizes(OpBuilder &builder, Location loc,
                          ArrayRef<int64_t> sizes) {
   return ConstantOp::create(builder, loc, builder.getI64TensorAttr(sizes));

@@ -5,6 +5,7 @@
 
 include "graph/Dialect/CollectiveInterfaces.td"
 include "graph/Dialect/GraphBase.td"
+include "graph/Dialect/GraphInterfaces.td"
 
 def Graph_Communication : Resource<"::mlir::graph::CommunicationResource">;
 defvar Graph_Communicates = [
@@ -67,15 +68,15 @@ class Graph_GroupedOp<string mnemonic, string clauses, list<Trait> traits,
 }
 
 // Its last attribute is `UnitAttr:$start`.
-class Graph_CollectiveOp<string mnemonic, string clauses = "">
-    : Graph_GroupedOp<mnemonic, clauses, Graph_Communicates,
+class Graph_CollectiveOp<string mnemonic, string clauses = "", list<Trait> traits = []>
+    : Graph_GroupedOp<mnemonic, clauses, traits # Graph_Communicates,
                       "(`start` $start^)? ", [{
   bool canStart() { return true; }
   bool isStarted() { return getStart(); }
   void setStarted(bool started) { setStart(started); }
 }]>;
 
-def Graph_RankOp : Graph_Op<"rank", [Pure]> {
+def Graph_RankOp : Graph_Op<"rank", [Graph_RankDependent, Pure]> {
   let summary = "The number of the rank that runs the op";
   let description = [{ A pipeline stage is an `scf.if` on it. }];
   let results = (outs Graph_ScalarI64:$result);
@@ -85,7 +86,8 @@ def Graph_RankOp : Graph_Op<"rank", [Pure]> {
   let assemblyFormat = "attr-dict `:` type($result)";
 }
 
-def Graph_LocalSliceOp : Graph_GroupedOp<"local_slice", "oilist(`axis` $axis)", [Pure]> {
+def Graph_LocalSliceOp : Graph_GroupedOp<"local_slice", "oilist(`axis` $axis)",
+    [Graph_RankDependent, Pure]> {
   let summary = "The block of x at this rank's position in its group";
   let description = [{ It undoes `all_gather`, and does not communicate. }];
   let arguments = (ins Graph_Tensor:$x, Graph_Groups:$groups,
@@ -93,7 +95,8 @@ def Graph_LocalSliceOp : Graph_GroupedOp<"local_slice", "oilist(`axis` $axis)", 
 }
 
 def Graph_AllReduceOp : Graph_CollectiveOp<"all_reduce",
-    "oilist(`reduction` custom<Keyword>($reduction))"> {
+    "oilist(`reduction` custom<Keyword>($reduction))",
+    [Graph_PointwiseAcrossRanks, Graph_SameWithinGroup]> {
   let summary = "The sum, maximum or minimum of x over the group";
   let description = [{
     ```mlir
@@ -105,7 +108,8 @@ def Graph_AllReduceOp : Graph_CollectiveOp<"all_reduce",
                        UnitAttr:$start);
 }
 
-def Graph_AllGatherOp : Graph_CollectiveOp<"all_gather", "oilist(`axis` $axis)"> {
+def Graph_AllGatherOp : Graph_CollectiveOp<"all_gather", "oilist(`axis` $axis)",
+    [Graph_SameWithinGroup]> {
   let summary = "The group's tensors, joined along an axis in the row's order";
   let arguments = (ins Graph_Tensor:$x, Graph_Groups:$groups,
                        Graph_ZeroByDefault:$axis,
@@ -144,7 +148,8 @@ def Graph_AllToAllVOp : Graph_Op<"all_to_all_v", Graph_Communicates> {
   let hasVerifier = 1;
 }
 
-def Graph_BroadcastOp : Graph_CollectiveOp<"broadcast", "oilist(`root` $root)"> {
+def Graph_BroadcastOp : Graph_CollectiveOp<"broadcast", "oilist(`root` $root)",
+    [Graph_PointwiseAcrossRanks, Graph_SameWithinGroup]> {
   let summary = "The x of the rank at position `root` in the group";
   let arguments = (ins Graph_Tensor:$x, Graph_Groups:$groups,
                        Graph_ZeroByDefault:$root,
@@ -181,7 +186,8 @@ def Graph_NeighborExchangeOp : Graph_CollectiveOp<"neighbor_exchange",
                        UnitAttr:$start);
 }
 
-def Graph_CollectivePermuteOp : Graph_CollectiveOp<"collective_permute"> {
+def Graph_CollectivePermuteOp : Graph_CollectiveOp<"collective_permute", "",
+    [Graph_PointwiseAcrossRanks]> {
   let summary = "The x of this rank's source, or zeros if it has none";
   let description = [{
     Each row of `groups` is a source and its target, which may be one rank. No
@@ -209,7 +215,7 @@ def Graph_WaitOp : Graph_Op<"wait", [
   let assemblyFormat = "$x attr-dict `:` type($result)";
 }
 
-def Graph_SendOp : Graph_Op<"send", Graph_Communicates> {
+def Graph_SendOp : Graph_Op<"send", [Graph_PointToPoint] # Graph_Communicates> {
   let summary = "Sends x to this rank's target";
   let description = [{
     Each row of `groups` is a source and its target. Messages from one rank to
@@ -227,7 +233,7 @@ def Graph_SendOp : Graph_Op<"send", Graph_Communicates> {
   let hasVerifier = 1;
 }
 
-def Graph_ReceiveOp : Graph_Op<"receive", Graph_Communicates> {
+def Graph_ReceiveOp : Graph_Op<"receive", [Graph_PointToPoint] # Graph_Communicates> {
   let summary = "The next tensor with this tag from this rank's source";
   let description = [{ `groups` is as for `send`. The type is static. }];
   let arguments = (ins Graph_Groups:$groups, Graph_ZeroByDefault:$tag);

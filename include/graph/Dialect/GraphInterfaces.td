@@ -16,6 +16,39 @@ def Graph_Pointwise : Graph_Trait<"Pointwise">;
 // The result is the sum of the operands.
 def Graph_Sum : Graph_Trait<"Sum">;
 
+// The result is a tuple or a closure that holds the operands.
+def Graph_Bundling : Graph_Trait<"Bundling">;
+
+// The result is the first operand, or an element of that tuple.
+def Graph_Forwarding : Graph_Trait<"Forwarding">;
+
+// The result has each of the first operand's elements once, in another shape or
+// order.
+def Graph_Rearranging : Graph_Trait<"Rearranging">;
+
+// Each result element is the one of the first operand that an index picks.
+def Graph_Gathering : Graph_Trait<"Gathering">;
+
+// Normalizes the first operand by its statistics for each channel, and folds
+// those into running ones.
+def Graph_UpdatesStatistics : Graph_Trait<"UpdatesStatistics">;
+
+// Stands for the host's work before the launch of a kernel.
+def Graph_HostPhase : Graph_Trait<"HostPhase">;
+
+// Gives each rank another result, without communicating.
+def Graph_RankDependent : Graph_Trait<"RankDependent">;
+
+// One end of a message, which only its two ranks need to issue.
+def Graph_PointToPoint : Graph_Trait<"PointToPoint">;
+
+// A collective that gives all ranks of a group the same result.
+def Graph_SameWithinGroup : Graph_Trait<"SameWithinGroup">;
+
+// A collective whose result, at each position, depends only on the ranks'
+// elements at that position.
+def Graph_PointwiseAcrossRanks : Graph_Trait<"PointwiseAcrossRanks">;
+
 def Graph_AccumulatingOpInterface : OpInterface<"AccumulatingOpInterface"> {
   let cppNamespace = "::mlir::graph";
   let description = [{

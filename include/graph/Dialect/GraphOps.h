@@ -34,6 +34,27 @@ class Pointwise : public OpTrait::TraitBase<Op, Pointwise> {};
 template <typename Op>
 class Sum : public OpTrait::TraitBase<Op, Sum> {};
 template <typename Op>
+class Bundling : public OpTrait::TraitBase<Op, Bundling> {};
+template <typename Op>
+class Forwarding : public OpTrait::TraitBase<Op, Forwarding> {};
+template <typename Op>
+class Rearranging : public OpTrait::TraitBase<Op, Rearranging> {};
+template <typename Op>
+class Gathering : public OpTrait::TraitBase<Op, Gathering> {};
+template <typename Op>
+class UpdatesStatistics : public OpTrait::TraitBase<Op, UpdatesStatistics> {};
+template <typename Op>
+class HostPhase : public OpTrait::TraitBase<Op, HostPhase> {};
+template <typename Op>
+class RankDependent : public OpTrait::TraitBase<Op, RankDependent> {};
+template <typename Op>
+class PointToPoint : public OpTrait::TraitBase<Op, PointToPoint> {};
+template <typename Op>
+class SameWithinGroup : public OpTrait::TraitBase<Op, SameWithinGroup> {};
+template <typename Op>
+class PointwiseAcrossRanks
+    : public OpTrait::TraitBase<Op, PointwiseAcrossRanks> {};
+template <typename Op>
 class ShapeFromValues : public OpTrait::TraitBase<Op, ShapeFromValues> {};
 template <typename Op>
 class ShapeAfterLaunch : public OpTrait::TraitBase<Op, ShapeAfterLaunch> {};

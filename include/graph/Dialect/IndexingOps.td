@@ -24,7 +24,7 @@ def Graph_CheckIndexOp : Graph_InferredOp<"check_index",
                        "(`except` $except^)?" # Graph_Signature<>.text;
 }
 
-def Graph_GatherOp : Graph_InferredOp<"gather", [Graph_ShardedAndLocalized]> {
+def Graph_GatherOp : Graph_InferredOp<"gather", [Graph_Gathering, Graph_ShardedAndLocalized]> {
   let summary = "NumPy's take: the slices of x at some indices along an axis";
   let description = [{
     The dimensions of `indices` replace `axis`. A negative index counts from
@@ -50,7 +50,7 @@ def Graph_ScatterAddOp : Graph_InferredOp<"scatter_add",
 }
 
 def Graph_GatherElementsOp : Graph_InferredOp<"gather_elements",
-    [Graph_ShardedAndLocalized]> {
+    [Graph_Gathering, Graph_ShardedAndLocalized]> {
   let summary = "NumPy's take_along_axis: an element of x for each index";
   let description = [{
     `indices` has the sizes of `x`, but along `axis`, and gives the result its

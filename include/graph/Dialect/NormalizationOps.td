@@ -11,7 +11,7 @@ def Graph_Channels : RankedTensorOf<[F32, F64], [HasAnyRankOfPred<[1]>],
 
 class Graph_BatchNormForwardOp<string mnemonic, dag extra = (ins),
                                string extraFormat = "">
-    : Graph_InferredOp<mnemonic, [Graph_FormattedOpInterface,
+    : Graph_InferredOp<mnemonic, [Graph_FormattedOpInterface, Graph_UpdatesStatistics,
                                   Graph_ShardedAndLocalized]> {
   let arguments = !con(
       (ins Graph_FloatTensor:$x, Graph_Channels:$scale, Graph_Channels:$bias,

@@ -4,13 +4,14 @@
 #define GRAPH_PHASE_OPS_TD
 
 include "graph/Dialect/GraphBase.td"
+include "graph/Dialect/GraphInterfaces.td"
 
 def Graph_Ready : Type<
     CPred<"$_self == ::mlir::RankedTensorType::get({}, "
           "::mlir::IntegerType::get($_self.getContext(), 1))">, "tensor<i1>">,
     BuildableType<"::mlir::RankedTensorType::get({}, $_builder.getI1Type())">;
 
-def Graph_InferOp : Graph_Op<"infer", [Pure]> {
+def Graph_InferOp : Graph_Op<"infer", [Graph_HostPhase, Pure]> {
   let summary = "Computes the shapes of a kernel's results";
   let description = [{
     The result lists the sizes of all results of a `kernel` op, and serves only
@@ -30,7 +31,7 @@ def Graph_InferOp : Graph_Op<"infer", [Pure]> {
   }];
 }
 
-def Graph_InitOp : Graph_Op<"init", [Pure]> {
+def Graph_InitOp : Graph_Op<"init", [Graph_HostPhase, Pure]> {
   let summary = "Prepares a kernel's descriptors, workspace and buffers";
   let description = [{
     `sizes` comes from the kernel's `infer`. The launch follows the result

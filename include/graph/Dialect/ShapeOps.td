@@ -36,6 +36,7 @@ def Graph_ShapeOp : Graph_InferredOp<"shape", [Graph_ShardedAndLocalized]> {
 }
 
 def Graph_ReshapeOp : Graph_InferredOp<"reshape", [Graph_ShapeFromValues<1>,
+    Graph_Rearranging,
     Graph_Permutable<Graph_AxisMaps>, Graph_Sharded]> {
   let summary = "The same elements in another shape";
   let description = [{ One size may be -1, and is then worked out. }];
@@ -54,7 +55,7 @@ def Graph_BroadcastToOp : Graph_InferredOp<"broadcast_to", [Graph_ShapeFromValue
   let hasFolder = 1;
 }
 
-def Graph_TransposeOp : Graph_InferredOp<"transpose", [Graph_Sharded]> {
+def Graph_TransposeOp : Graph_InferredOp<"transpose", [Graph_Rearranging, Graph_Sharded]> {
   let summary = "Result dimension i is dimension permutation[i] of x";
   let arguments = (ins Graph_Tensor:$x, DenseI64ArrayAttr:$permutation);
   let results = (outs Graph_Tensor:$result);

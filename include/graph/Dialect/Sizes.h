@@ -7,6 +7,9 @@
 
 namespace mlir::graph {
 
+/// Whether the value could be a list of sizes, or one size, by its type.
+bool isSizeList(Value value);
+
 Value createSizes(OpBuilder &builder, Location loc, ArrayRef<int64_t> sizes);
 
 /// The list's elements if it is a constant, also behind `depend`.

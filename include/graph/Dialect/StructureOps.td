@@ -88,7 +88,7 @@ def Graph_CallOp : Graph_Op<"call", [
   }];
 }
 
-def Graph_PartialOp : Graph_Op<"partial", [
+def Graph_PartialOp : Graph_Op<"partial", [Graph_Bundling,
     Pure, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Binds a function's leading arguments";
   let description = [{
@@ -137,7 +137,7 @@ def Graph_ApplyOp : Graph_Op<"apply", [CallOpInterface]> {
   let hasCanonicalizeMethod = 1;
 }
 
-def Graph_MakeTupleOp : Graph_InferredOp<"make_tuple"> {
+def Graph_MakeTupleOp : Graph_InferredOp<"make_tuple", [Graph_Bundling]> {
   let summary = "Groups values";
   let arguments = (ins Variadic<AnyType>:$elements);
   let results = (outs AnyTuple:$result);
@@ -147,7 +147,7 @@ def Graph_MakeTupleOp : Graph_InferredOp<"make_tuple"> {
   let hasFolder = 1;
 }
 
-def Graph_TupleGetItemOp : Graph_InferredOp<"tuple_get_item"> {
+def Graph_TupleGetItemOp : Graph_InferredOp<"tuple_get_item", [Graph_Forwarding]> {
   let summary = "Takes one element of a tuple";
   let arguments = (ins AnyTuple:$tuple, I64Attr:$index);
   let results = (outs AnyType:$result);
@@ -158,7 +158,7 @@ def Graph_TupleGetItemOp : Graph_InferredOp<"tuple_get_item"> {
   let hasFolder = 1;
 }
 
-def Graph_DependOp : Graph_Op<"depend", [
+def Graph_DependOp : Graph_Op<"depend", [Graph_Forwarding,
     Pure, AllTypesMatch<["value", "result"]>, Graph_PermutableOpInterface,
     Graph_Sharded]> {
   let summary = "Orders a value's users after other values";

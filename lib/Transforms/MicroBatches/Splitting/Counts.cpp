@@ -132,9 +132,3 @@ Value Counts::slice(Value tensor, int64_t dim, Count begin, Count size) {
   return StridedSliceOp::create(builder, type.clone(shape), tensor, first, last,
                                 createList(steps));
 }
-
-bool graph::isSizeList(Value value) {
-  auto type = dyn_cast<RankedTensorType>(value.getType());
-  return type && type.getElementType().isInteger(64) && type.getRank() <= 1 &&
-         type.hasStaticShape() && type.getNumElements() <= maxRank;
-}

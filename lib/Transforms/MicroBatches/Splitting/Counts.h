@@ -52,9 +52,6 @@ private:
   ImplicitLocOpBuilder &builder;
 };
 
-/// Whether a value is a list of sizes, or one size, by its type.
-bool isSizeList(Value value);
-
 } // namespace mlir::graph
 
 #endif // GRAPH_LIB_TRANSFORMS_MICROBATCHES_SPLITTING_COUNTS_H

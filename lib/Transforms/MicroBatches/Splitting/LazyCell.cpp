@@ -2,6 +2,7 @@
 
 #include "LazyCell.h"
 
+#include "graph/Dialect/Sizes.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;

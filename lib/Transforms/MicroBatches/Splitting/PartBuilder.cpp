@@ -9,6 +9,7 @@
 
 #include "FreeRows.h"
 #include "graph/Dialect/Axes.h"
+#include "graph/Dialect/Sizes.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 
