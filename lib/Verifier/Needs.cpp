@@ -89,7 +89,7 @@ void NeedFinder::step(Item item) {
       return;
     return stop(item);
   }
-  if (isa<MakeTupleOp, PartialOp>(op) || isSizeArithmetic(op)) {
+  if (op->hasTrait<Bundling>() || isSizeArithmetic(op)) {
     for (Value operand : op->getOperands())
       visit(operand, nullptr);
     return;

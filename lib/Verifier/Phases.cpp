@@ -131,7 +131,7 @@ LogicalResult verifier::checkPhases(FunctionOpInterface function,
     if (op != function && isa<FunctionOpInterface>(op))
       return WalkResult::skip();
     ++numOps;
-    isLinked |= isa<InferOp, InitOp>(op);
+    isLinked |= op->hasTrait<HostPhase>();
     if (auto init = dyn_cast<InitOp>(op))
       inits.push_back(init);
     else if (dynamicTypes.isDynamicKernel(op))

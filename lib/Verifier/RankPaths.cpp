@@ -45,7 +45,7 @@ std::optional<Meeting> verifier::readMeeting(Operation *op) {
   if (auto call = dyn_cast<rt::CallOp>(op))
     return readLoweredMeeting(call);
   auto collective = dyn_cast<CollectiveOpInterface>(op);
-  if (!collective || isa<SendOp, ReceiveOp>(op))
+  if (!collective || op->hasTrait<PointToPoint>())
     return std::nullopt;
   Builder builder(op->getContext());
   Value x = op->getOperand(0);

@@ -31,8 +31,8 @@ static bool hasOneReturningBlock(FunctionOpInterface function) {
 
 /// Whether the op does nothing with a closure but make, call or pass it on.
 static bool isPlumbing(Operation *op) {
-  return isa<MakeTupleOp, TupleGetItemOp, DependOp, PartialOp, CallOpInterface,
-             RegionBranchOpInterface, arith::SelectOp>(op) ||
+  return op->hasTrait<Bundling>() || op->hasTrait<Forwarding>() ||
+         isa<CallOpInterface, RegionBranchOpInterface, arith::SelectOp>(op) ||
          op->hasTrait<OpTrait::IsTerminator>();
 }
 

@@ -6,6 +6,7 @@
 // the group becomes one when all ranks but the first take zero for it.
 
 #include "Pieces.h"
+#include "Timing.h"
 #include "graph/Analysis/Bytes.h"
 #include "graph/Dialect/Sharding/ShardingRule.h"
 #include "graph/Transforms/Collectives/Lockstep.h"
@@ -145,14 +146,13 @@ void Planner::visit(Operation *op) {
   }
   auto sharded = dyn_cast<ShardingOpInterface>(op);
   // A cast would round each addend, and a product is better left to overlap.
-  if (!sharded ||
-      isa<CastOp, AccumulatingOpInterface, FormattedOpInterface>(op) ||
+  if (!sharded || isa<CastOp>(op) || isHeavy(op) ||
       llvm::none_of(op->getOperands(),
                     [&](Value x) { return reductions.contains(x); }))
     return;
   ShardingRule rule(op->getOperandTypes(), op->getResultTypes());
   sharded.getShardingRule(rule);
-  if (isa<GatherOp, GatherElementsOp>(op))
+  if (op->hasTrait<Gathering>())
     rule.linear = {{0}};
   // Joining what is not added saves no bytes; that is for --fuse-collectives.
   if (rule.linear.empty() || rule.accumulator ||

@@ -3,6 +3,7 @@
 #include "Chunks.h"
 
 #include "Pieces.h"
+#include "Timing.h"
 #include "graph/Dialect/Sharding/ShardingRule.h"
 #include "graph/Dialect/Sizes.h"
 #include "graph/Transforms/Collectives/Lockstep.h"
@@ -28,7 +29,7 @@ static std::optional<Link> followCollective(Operation *op, bool isForwards,
   } else if (auto exchange = dyn_cast<AllToAllOp>(op)) {
     split = exchange.getSplitAxis();
     joined = exchange.getConcatAxis();
-  } else if (!isa<AllReduceOp, BroadcastOp, CollectivePermuteOp>(op)) {
+  } else if (!op->hasTrait<PointwiseAcrossRanks>()) {
     return std::nullopt;
   }
   if (!isForwards)
@@ -108,9 +109,8 @@ std::optional<Link> graph::followCut(Operation *op, unsigned tensor, Cut cut,
     return std::nullopt;
   if (isPlainCollective(op))
     return followCollective(op, isForwards, cut);
-  if (!op->hasTrait<Pointwise>() &&
-      !isa<ReshapeOp, TransposeOp, AccumulatingOpInterface,
-           FormattedOpInterface>(op))
+  if (!op->hasTrait<Pointwise>() && !op->hasTrait<Rearranging>() &&
+      !isHeavy(op))
     return std::nullopt;
   ShardingRule rule = getRule(op);
   // A computed list of sizes may carry ordering edges.

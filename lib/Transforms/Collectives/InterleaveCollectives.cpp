@@ -1,6 +1,7 @@
 // --interleave-collectives: chooses the chains of ops that become chunks.
 
 #include "Chunks.h"
+#include "Timing.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Transforms/Collectives/Lockstep.h"
 #include "graph/Transforms/Collectives/Passes.h"
@@ -10,11 +11,6 @@ namespace mlir::graph {
 
 #define GEN_PASS_DEF_INTERLEAVECOLLECTIVES
 #include "graph/Transforms/Collectives/Passes.h.inc"
-
-/// Whether the op takes long enough to hide a transfer.
-static bool isHeavy(const Link &link) {
-  return isa<AccumulatingOpInterface, FormattedOpInterface>(link.op);
-}
 
 namespace {
 
@@ -71,7 +67,7 @@ struct InterleaveCollectives
 
 void Interleaver::extendBackwards(Chain &chain) const {
   Chain longer = chain;
-  while (!isHeavy(longer.front())) {
+  while (!isHeavy(longer.front().op)) {
     std::optional<Link> before;
     const Link &first = longer.front();
     for (auto [x, cut] :
@@ -82,7 +78,7 @@ void Interleaver::extendBackwards(Chain &chain) const {
         continue;
       std::optional<Link> link =
           followCut(maker, maker->getNumOperands(), *cut, chunks);
-      if (link && (!before || isHeavy(*link)))
+      if (link && (!before || isHeavy(link->op)))
         before = link;
     }
     if (!before || longer.size() == maxLinks / 2)
@@ -105,7 +101,7 @@ void Interleaver::extendForwards(Chain &chain) const {
     if (!link)
       break;
     chain.push_back(*link);
-    if (isHeavy(*link) || isPlainCollective(user))
+    if (isHeavy(link->op) || isPlainCollective(user))
       worthwhile = chain.size();
   }
   chain.truncate(worthwhile);
@@ -115,10 +111,11 @@ void Interleaver::extendForwards(Chain &chain) const {
 /// chunks. The chain is empty if no cut reaches a heavy op.
 Chain Interleaver::findChain(Operation *collective) const {
   auto getScore = [](const Chain &chain) {
-    return std::pair(llvm::count_if(chain, isHeavy),
-                     -llvm::count_if(chain, [](const Link &link) {
-                       return link.result.outer > 1;
-                     }));
+    return std::pair(
+        llvm::count_if(chain,
+                       [](const Link &link) { return isHeavy(link.op); }),
+        -llvm::count_if(
+            chain, [](const Link &link) { return link.result.outer > 1; }));
   };
   Chain best;
   int64_t ranks = cast<CollectiveOpInterface>(collective).getGroupSize();

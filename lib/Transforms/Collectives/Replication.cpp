@@ -116,16 +116,17 @@ Replication::Classes Replication::ofResults(Operation *op) {
     return ofGrouped(get(slice.getX()), slice.getGroups(), /*usesRow=*/false,
                      /*usesPosition=*/true);
   if (auto collective = dyn_cast<CollectiveOpInterface>(op)) {
-    if (!isa<AllReduceOp, AllGatherOp, BroadcastOp, ReduceScatterOp>(op))
+    bool scatters = isa<ReduceScatterOp>(op);
+    if (!scatters && !op->hasTrait<SameWithinGroup>())
       return distinct;
     return ofGrouped(get(op->getOperand(0)), collective.getGroups(),
                      /*usesRow=*/true,
-                     /*usesPosition=*/isa<ReduceScatterOp>(op));
+                     /*usesPosition=*/scatters);
   }
   if (auto depend = dyn_cast<DependOp>(op))
     return get(depend.getValue());
-  if (isa<RankOp, CallOpInterface>(op) || op->getNumRegions() ||
-      !isMemoryEffectFree(op))
+  if (op->hasTrait<RankDependent>() || isa<CallOpInterface>(op) ||
+      op->getNumRegions() || !isMemoryEffectFree(op))
     return distinct;
   Classes classes = same;
   for (Value operand : op->getOperands())

@@ -15,11 +15,14 @@ void graph::forEachUser(Operation *op, function_ref<void(Operation *)> visit) {
       visit(outer);
 }
 
+bool graph::isHeavy(Operation *op) {
+  return isa<AccumulatingOpInterface, FormattedOpInterface>(op);
+}
+
 static bool isWork(Operation *op) {
   if (isPlainCollective(op) || op->hasTrait<OpTrait::IsTerminator>())
     return false;
-  return isa<AccumulatingOpInterface, FormattedOpInterface, CallOpInterface,
-             PrimOp>(op) ||
+  return isHeavy(op) || isa<CallOpInterface, PrimOp>(op) ||
          op->getNumRegions() > 0 || !isMemoryEffectFree(op);
 }
 

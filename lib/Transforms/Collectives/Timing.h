@@ -34,6 +34,9 @@ struct Timing {
   std::pair<int64_t, int64_t> ready;
 };
 
+/// Whether the kernel takes long enough to hide a transfer.
+bool isHeavy(Operation *op);
+
 /// For each plain collective, in the block's order.
 std::vector<Timing> timeCollectives(Block &block);
 

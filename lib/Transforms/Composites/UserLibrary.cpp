@@ -127,7 +127,7 @@ static bool takesRefinedOperands(Operation *op) {
   return isa<PrimOp, CastOp>(op) || getCallee(op) ||
          (isa<InferTypeOpInterface>(op) &&
           isa_and_nonnull<GraphDialect>(op->getDialect()) &&
-          !isa<MakeTupleOp, TupleGetItemOp, DependOp>(op));
+          !op->hasTrait<Bundling>() && !op->hasTrait<Forwarding>());
 }
 
 static LogicalResult refineResults(Operation *op) {

@@ -148,7 +148,7 @@ void Origins::visit(Operation *op) {
   Origin origin = getComputed(result, result.getType());
   if (auto item = dyn_cast<TupleGetItemOp>(op)) {
     origin = getElement(lookup(item.getTuple()), item.getIndex(), result);
-  } else if (isa<MakeTupleOp, PartialOp>(op)) {
+  } else if (op->hasTrait<Bundling>()) {
     origin.kind = Origin::Aggregate;
     origin.parts = lookupAll(op->getOperands());
     if (auto partial = dyn_cast<PartialOp>(op))

@@ -9,9 +9,7 @@ namespace mlir::graph {
 #define GEN_PASS_DEF_UNLINK
 #include "graph/Transforms/DynamicShapes/Passes.h.inc"
 
-static bool isPhase(Operation *op) {
-  return isa_and_nonnull<InferOp, InitOp>(op);
-}
+static bool isPhase(Operation *op) { return op && op->hasTrait<HostPhase>(); }
 
 static void dropPhases(DependOp depend) {
   auto others = llvm::filter_to_vector(depend.getAfter(), [](Value earlier) {

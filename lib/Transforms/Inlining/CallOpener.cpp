@@ -52,7 +52,8 @@ private:
 
   /// Whether the value is a `make_tuple` or `partial`, perhaps behind `depend`.
   bool isBuiltHere(Value value) const {
-    return isa_and_nonnull<MakeTupleOp, PartialOp>(value.getDefiningOp()) ||
+    Operation *maker = value.getDefiningOp();
+    return (maker && maker->hasTrait<Bundling>()) ||
            builtDepends.contains(value);
   }
 
@@ -260,7 +261,7 @@ void CallOpener::run(ClosureTargets &targets, GrowthBudget &growth) {
   }
 
   for (Operation *&op : llvm::reverse(ops)) {
-    if (isa<MakeTupleOp, TupleGetItemOp, PartialOp, DependOp>(op) &&
+    if ((op->hasTrait<Bundling>() || op->hasTrait<Forwarding>()) &&
         op->use_empty()) {
       std::exchange(op, nullptr)->erase();
     } else if (auto call = dyn_cast<CallOpInterface>(op);

@@ -40,7 +40,7 @@ static Operation *findOp(ModuleOp module, bool (*matches)(Operation *)) {
 
 /// Whether the op is already written for one rank.
 static bool isManual(Operation *op) {
-  return isa<CollectiveOpInterface, RankOp, LocalSliceOp>(op) ||
+  return isa<CollectiveOpInterface>(op) || op->hasTrait<RankDependent>() ||
          hasEdgeMark(op, marks::layout);
 }
 

@@ -29,8 +29,9 @@ static scf::ForOp getLoopAround(Operation *op) {
 
 /// The loop whose previous trip hands this closure over, or null.
 static scf::ForOp getCarrier(Value closure) {
-  while (isa_and_nonnull<TupleGetItemOp, DependOp>(closure.getDefiningOp()))
-    closure = closure.getDefiningOp()->getOperand(0);
+  for (Operation *op = closure.getDefiningOp();
+       op && op->hasTrait<Forwarding>(); op = closure.getDefiningOp())
+    closure = op->getOperand(0);
   auto argument = dyn_cast<BlockArgument>(closure);
   if (!argument)
     return nullptr;

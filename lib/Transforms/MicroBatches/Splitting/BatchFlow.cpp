@@ -257,8 +257,7 @@ LogicalResult BatchFlow::describeSplit(Operation *op, Role role,
   splits[op] = own;
   auto results = ArrayRef(own.tensors).drop_front(op->getNumOperands());
   bool isNorm = !own.isSummed && llvm::is_contained(results, std::nullopt);
-  bool isForwardNorm =
-      isNorm && isa<BatchNormOp, BatchNormWithAddAndActivationOp>(op);
+  bool isForwardNorm = isNorm && op->hasTrait<UpdatesStatistics>();
   if (isForwardNorm) {
     Value x = op->getOperand(0);
     int64_t rank = getTensorType(x).getRank(), values = 1;
