@@ -10,7 +10,6 @@
 #include "graph/Analysis/Bytes.h"
 #include "graph/Analysis/FunctionGraph.h"
 #include "graph/Transforms/Accumulation/Passes.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "graph/Transforms/Remarks.h"
 #include "mlir/IR/Matchers.h"
 
@@ -326,8 +325,7 @@ void Round::reportDeclined() const {
 
 struct AccumulateAcrossCalls
     : impl::AccumulateAcrossCallsBase<AccumulateAcrossCalls> {
-  void runOnOperation() override {
-    UnlinkedScope unlinked(getOperation());
+  void runOnUnlinked() override {
     for (ModuleOp module : listModules(getOperation()))
       for (int count = 0; count < maxCallLevels; ++count) {
         Round round(module, getArgument());

@@ -7,7 +7,6 @@
 #include "graph/Analysis/ProgramOrder.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Transforms/Accumulation/Passes.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 
 namespace mlir::graph {
 
@@ -24,8 +23,7 @@ struct CudnnInplaceAggregate
     : impl::CudnnInplaceAggregateBase<CudnnInplaceAggregate> {
   using Base::Base;
 
-  void runOnOperation() override {
-    UnlinkedScope unlinked(getOperation());
+  void runOnUnlinked() override {
     GroupRegistry registry;
     registry.markOnly = markOnly;
     getOperation().walk([&](Operation *op) {

@@ -8,7 +8,6 @@
 #include "graph/Analysis/SymbolicShapes.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Transforms/Accumulation/Passes.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "graph/Transforms/EachFunction.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -176,8 +175,7 @@ void Fuser::fuseBackward(ReluGradOp mask) {
 }
 
 struct FuseBatchNorm : impl::FuseBatchNormBase<FuseBatchNorm> {
-  void runOnOperation() override {
-    UnlinkedScope unlinked(getOperation());
+  void runOnUnlinked() override {
     rewriteEach(listFunctions(getOperation()), getArgument(),
                 [](FunctionOpInterface function, const Remarks &remarks) {
                   fuseBatchNorms(function, remarks);

@@ -11,7 +11,6 @@
 #include "graph/Dialect/Sharding/ShardingRule.h"
 #include "graph/Transforms/Collectives/Lockstep.h"
 #include "graph/Transforms/Collectives/Passes.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 
 namespace mlir::graph {
 
@@ -271,11 +270,10 @@ namespace {
 struct AllReducePullDown : impl::AllReducePullDownBase<AllReducePullDown> {
   using Base::Base;
 
-  void runOnOperation() override {
+  void runOnUnlinked() override {
     ModuleOp module = getOperation();
     if (!hasCollectives(module))
       return markAllAnalysesPreserved();
-    UnlinkedScope unlinked(module);
     module.walk([](Block *block) { openTuples(*block); });
     Replication replication(module);
     Lockstep lockstep(module, replication);

@@ -5,7 +5,6 @@
 #include "graph/Dialect/Sharding/ShardingRule.h"
 #include "graph/Transforms/Collectives/Lockstep.h"
 #include "graph/Transforms/Collectives/Passes.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace mlir::graph {
@@ -51,11 +50,10 @@ private:
 };
 
 struct CastBeforeGather : impl::CastBeforeGatherBase<CastBeforeGather> {
-  void runOnOperation() override {
+  void runOnUnlinked() override {
     ModuleOp module = getOperation();
     if (!hasCollectives(module))
       return markAllAnalysesPreserved();
-    UnlinkedScope unlinked(module);
     Replication replication(module);
     std::vector<std::pair<AllGatherOp, Remarks>> gathers;
     Lockstep(module, replication)

@@ -8,7 +8,6 @@
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Transforms/Collectives/Lockstep.h"
 #include "graph/Transforms/Collectives/Passes.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace mlir::graph {
@@ -76,7 +75,7 @@ private:
 struct FuseCollectives : impl::FuseCollectivesBase<FuseCollectives> {
   using Base::Base;
 
-  void runOnOperation() override {
+  void runOnUnlinked() override {
     ModuleOp module = getOperation();
     if (bucketBytes < 0 || firstBytes < 0) {
       emitError(module.getLoc())
@@ -85,7 +84,6 @@ struct FuseCollectives : impl::FuseCollectivesBase<FuseCollectives> {
     }
     if (!hasCollectives(module))
       return markAllAnalysesPreserved();
-    UnlinkedScope unlinked(module);
     Replication replication(module);
     Lockstep lockstep(module, replication);
     lockstep.forEachBlock(getArgument(),

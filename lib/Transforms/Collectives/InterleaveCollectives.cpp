@@ -5,7 +5,6 @@
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Transforms/Collectives/Lockstep.h"
 #include "graph/Transforms/Collectives/Passes.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 
 namespace mlir::graph {
 
@@ -41,7 +40,7 @@ struct InterleaveCollectives
     : impl::InterleaveCollectivesBase<InterleaveCollectives> {
   using Base::Base;
 
-  void runOnOperation() override {
+  void runOnUnlinked() override {
     ModuleOp module = getOperation();
     auto mark = module->getAttrOfType<IntegerAttr>(marks::interleave);
     int64_t count = chunks == 0 && mark ? mark.getInt() : chunks;
@@ -53,7 +52,6 @@ struct InterleaveCollectives
     module->removeAttr(marks::interleave);
     if (count < 2 || !hasCollectives(module))
       return;
-    UnlinkedScope unlinked(module);
     Replication replication(module);
     Lockstep lockstep(module, replication);
     lockstep.forEachBlock(getArgument(),

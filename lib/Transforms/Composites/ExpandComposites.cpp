@@ -8,7 +8,6 @@
 #include "graph/Support/Output.h"
 #include "graph/Transforms/Composites/Passes.h"
 #include "graph/Transforms/Composites/PrimBinder.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "graph/Transforms/Remarks.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -247,8 +246,7 @@ namespace {
 struct ExpandComposites : graph::impl::ExpandCompositesBase<ExpandComposites> {
   using Base::Base;
 
-  void runOnOperation() override {
-    UnlinkedScope unlinked(getOperation());
+  void runOnUnlinked() override {
     ExpandCompositesOptions options;
     options.inlineBodies = inlineBodies;
     options.ops.assign(ops.begin(), ops.end());

@@ -7,7 +7,6 @@
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Sizes.h"
 #include "graph/Transforms/Concats/Passes.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "graph/Transforms/EachFunction.h"
 
 namespace mlir::graph {
@@ -260,8 +259,7 @@ static void mergeAll(FunctionOpInterface function, const Remarks &remarks) {
 
 namespace {
 struct MergeConcatSlice : graph::impl::MergeConcatSliceBase<MergeConcatSlice> {
-  void runOnOperation() override {
-    UnlinkedScope unlinked(getOperation());
+  void runOnUnlinked() override {
     for (ModuleOp module : listModules(getOperation()))
       moveConcatsAcrossCalls(module, getArgument());
     rewriteEach(listFunctions(getOperation()), getArgument(), mergeAll);

@@ -3,4 +3,5 @@ graph_layer(DynamicShapes
   SOURCES
     LinkCustomOp.cpp
     Origins.cpp
-    Unlink.cpp)
+    Unlink.cpp
+    UnlinkedPass.cpp)

@@ -4,7 +4,6 @@
 
 #include "graph/Analysis/FunctionGraph.h"
 #include "graph/Dialect/Marks.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "graph/Transforms/GrowthBudget.h"
 #include "graph/Transforms/Inlining/Passes.h"
 #include "graph/Transforms/Remarks.h"
@@ -165,9 +164,8 @@ struct GraphInline : graph::impl::GraphInlineBase<GraphInline> {
   /// next round opens.
   static constexpr int maxInliningRounds = 8;
 
-  void runOnOperation() override {
+  void runOnUnlinked() override {
     ModuleOp root = getOperation();
-    UnlinkedScope unlinked(root);
     GrowthBudget budget(root, "inlining");
     OpPassManager simplify(ModuleOp::getOperationName());
     simplify.addPass(createCanonicalizerPass());

@@ -5,7 +5,6 @@
 
 #include "graph/Analysis/ProgramOrder.h"
 #include "graph/Dialect/Sizes.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "graph/Transforms/Layout/Passes.h"
 
 namespace mlir::graph {
@@ -89,8 +88,7 @@ Outcome rewriteBody(FunctionOpInterface function, const Remarks &remarks) {
 }
 
 struct ChannelsLast : impl::ChannelsLastBase<ChannelsLast> {
-  void runOnOperation() override {
-    UnlinkedScope unlinked(getOperation());
+  void runOnUnlinked() override {
     // Callees go first, so that each caller sees all that they hand out.
     for (ModuleOp module : listModules(getOperation())) {
       FunctionGraph functions(module);

@@ -4,7 +4,6 @@
 #include "graph/Analysis/FunctionGraph.h"
 #include "graph/Analysis/ProgramOrder.h"
 #include "graph/Dialect/CollectiveOps.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "graph/Transforms/Overlap/Passes.h"
 
 namespace mlir::graph {
@@ -22,7 +21,7 @@ bool hasWaits(ModuleOp module) {
 struct OverlapCollectives : impl::OverlapCollectivesBase<OverlapCollectives> {
   using Base::Base;
 
-  void runOnOperation() override {
+  void runOnUnlinked() override {
     ModuleOp root = getOperation();
     FailureOr<Machine> machine = resolveMachine(
         root.getLoc(), machineFile,
@@ -37,7 +36,6 @@ struct OverlapCollectives : impl::OverlapCollectivesBase<OverlapCollectives> {
     if (!hasCollectives(root))
       return markAllAnalysesPreserved();
 
-    UnlinkedScope unlinked(root);
     for (ModuleOp module : listModules(root))
       schedule(module, *machine);
   }

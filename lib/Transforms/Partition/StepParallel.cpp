@@ -11,7 +11,6 @@
 #include "graph/Support/Output.h"
 #include "graph/Support/Source.h"
 #include "graph/Transforms/Composites/Passes.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "graph/Transforms/Partition/Passes.h"
 #include "graph/Transforms/Partition/StrategyFile.h"
 #include "mlir/Pass/PassManager.h"
@@ -72,10 +71,9 @@ struct StepParallel : impl::StepParallelBase<StepParallel> {
     getExpansion().getDependentDialects(registry);
   }
 
-  void runOnOperation() override {
+  void runOnUnlinked() override {
     if (getOperation()->hasAttr(marks::partitioned))
       return markAllAnalysesPreserved();
-    UnlinkedScope unlinked(getOperation());
     if (failed(run()))
       signalPassFailure();
   }

@@ -3,9 +3,9 @@
 #ifndef GRAPH_TRANSFORMS_ACCUMULATION_PASSES_TD
 #define GRAPH_TRANSFORMS_ACCUMULATION_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "graph/Transforms/DynamicShapes/UnlinkedPass.td"
 
-def AccumulateAcrossCalls : Pass<"accumulate-across-calls", "::mlir::ModuleOp"> {
+def AccumulateAcrossCalls : Graph_UnlinkedPass<"accumulate-across-calls"> {
   let summary = "Lets closed calls add their results to running sums";
   let description = [{
     Where a call's result only joins a sum, the callee takes the sum so far as
@@ -39,7 +39,7 @@ def AccumulateAcrossCalls : Pass<"accumulate-across-calls", "::mlir::ModuleOp"> 
 }
 
 def CudnnInplaceAggregate
-    : Pass<"cudnn-inplace-aggregate", "::mlir::ModuleOp"> {
+    : Graph_UnlinkedPass<"cudnn-inplace-aggregate"> {
   let summary = "Turns gradient sums into cover and accumulation groups";
   let description = [{
     In each tree of `add` and `add_n`, one addend covers a buffer and the others
@@ -74,7 +74,7 @@ def CudnnInplaceAggregate
   let dependentDialects = ["::mlir::graph::GraphDialect"];
 }
 
-def FuseBatchNorm : Pass<"graph-fuse-batch-norm", "::mlir::ModuleOp"> {
+def FuseBatchNorm : Graph_UnlinkedPass<"graph-fuse-batch-norm"> {
   let summary = "Folds a residual add and a ReLU into batch norm";
   let description = [{
     Turns `relu(batch_norm(x) + z)` and `batch_norm_grad(relu_grad(dy, y))` into

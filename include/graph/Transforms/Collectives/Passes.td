@@ -3,9 +3,9 @@
 #ifndef GRAPH_TRANSFORMS_COLLECTIVES_PASSES_TD
 #define GRAPH_TRANSFORMS_COLLECTIVES_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "graph/Transforms/DynamicShapes/UnlinkedPass.td"
 
-class Communication_Pass<string name> : Pass<name, "::mlir::ModuleOp"> {
+class Communication_Pass<string name> : Graph_UnlinkedPass<name> {
   let dependentDialects = ["::mlir::graph::GraphDialect"];
 }
 

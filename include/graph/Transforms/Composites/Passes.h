@@ -4,8 +4,7 @@
 #define GRAPH_TRANSFORMS_COMPOSITES_PASSES_H
 
 #include "graph/Support/Target.h"
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/Pass/Pass.h"
+#include "graph/Transforms/DynamicShapes/UnlinkedPass.h"
 
 namespace mlir::graph {
 

@@ -3,9 +3,9 @@
 #ifndef GRAPH_TRANSFORMS_COMPOSITES_PASSES_TD
 #define GRAPH_TRANSFORMS_COMPOSITES_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "graph/Transforms/DynamicShapes/UnlinkedPass.td"
 
-def ExpandComposites : Pass<"expand-composites", "::mlir::ModuleOp"> {
+def ExpandComposites : Graph_UnlinkedPass<"expand-composites"> {
   let summary = "Replaces composite ops by simpler ones";
   let description = [{
     First gives each prim in MindSpore's spelling its typed op. Then replaces

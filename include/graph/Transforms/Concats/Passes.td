@@ -3,9 +3,9 @@
 #ifndef GRAPH_TRANSFORMS_CONCATS_PASSES_TD
 #define GRAPH_TRANSFORMS_CONCATS_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "graph/Transforms/DynamicShapes/UnlinkedPass.td"
 
-def MergeConcatSlice : Pass<"merge-concat-slice", "::mlir::ModuleOp"> {
+def MergeConcatSlice : Graph_UnlinkedPass<"merge-concat-slice"> {
   let summary = "Takes slices of a concat from its pieces";
   let description = [{
     A slice that lies in one piece becomes a slice of that piece, or the piece

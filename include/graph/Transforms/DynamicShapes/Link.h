@@ -13,23 +13,6 @@ void linkPhases(ModuleOp module);
 /// Removes the phases and their edges. Returns whether there were any.
 bool unlinkPhases(ModuleOp module);
 
-/// Takes a linked module's phases away while a pass rewrites its kernels.
-class UnlinkedScope {
-public:
-  explicit UnlinkedScope(ModuleOp module)
-      : module(module), wasLinked(unlinkPhases(module)) {}
-  UnlinkedScope(const UnlinkedScope &) = delete;
-  UnlinkedScope &operator=(const UnlinkedScope &) = delete;
-  ~UnlinkedScope() {
-    if (wasLinked)
-      linkPhases(module);
-  }
-
-private:
-  ModuleOp module;
-  bool wasLinked;
-};
-
 } // namespace mlir::graph
 
 #endif // GRAPH_TRANSFORMS_DYNAMICSHAPES_LINK_H

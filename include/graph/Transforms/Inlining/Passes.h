@@ -3,8 +3,7 @@
 #ifndef GRAPH_TRANSFORMS_INLINING_PASSES_H
 #define GRAPH_TRANSFORMS_INLINING_PASSES_H
 
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/Pass/Pass.h"
+#include "graph/Transforms/DynamicShapes/UnlinkedPass.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace mlir::graph {

@@ -3,9 +3,9 @@
 #ifndef GRAPH_TRANSFORMS_INLINING_PASSES_TD
 #define GRAPH_TRANSFORMS_INLINING_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "graph/Transforms/DynamicShapes/UnlinkedPass.td"
 
-def GraphInline : Pass<"graph-inline", "::mlir::ModuleOp"> {
+def GraphInline : Graph_UnlinkedPass<"graph-inline"> {
   let summary = "Opens ordinary calls, in linear time and within a limit";
   let description = [{
     Replaces each direct call by its callee's body, erases the private functions

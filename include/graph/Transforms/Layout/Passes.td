@@ -3,9 +3,9 @@
 #ifndef GRAPH_TRANSFORMS_LAYOUT_PASSES_TD
 #define GRAPH_TRANSFORMS_LAYOUT_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "graph/Transforms/DynamicShapes/UnlinkedPass.td"
 
-def ChannelsLast : Pass<"graph-channels-last", "::mlir::ModuleOp"> {
+def ChannelsLast : Graph_UnlinkedPass<"graph-channels-last"> {
   let summary = "Makes convolution, pooling and normalization work in NHWC";
   let description = [{
     Rewrites each rank-4 NCHW op to NHWC, and carries the layout through

@@ -4,8 +4,9 @@
 #define GRAPH_TRANSFORMS_MICROBATCHES_PASSES_TD
 
 include "graph/Analysis/Machine.td"
+include "graph/Transforms/DynamicShapes/UnlinkedPass.td"
 
-def SplitMicroBatches : Pass<"split-micro-batches", "::mlir::ModuleOp"> {
+def SplitMicroBatches : Graph_UnlinkedPass<"split-micro-batches"> {
   let summary = "Runs a step in micro-batches, with the whole batch's results";
   let description = [{
     `@main` gives a loss, then gradients and the results marked `graph.updates`.
@@ -58,7 +59,7 @@ def SplitMicroBatches : Pass<"split-micro-batches", "::mlir::ModuleOp"> {
 }
 
 def BeginEndOverlapInline
-    : Pass<"begin-end-overlap-inline", "::mlir::ModuleOp"> {
+    : Graph_UnlinkedPass<"begin-end-overlap-inline"> {
   let summary = "Opens the first and last micro-batch, forward and backward";
   let description = [{
     A lazy cell, a function marked `no_inline`, is compiled once and called for

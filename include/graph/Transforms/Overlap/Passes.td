@@ -4,8 +4,9 @@
 #define GRAPH_TRANSFORMS_OVERLAP_PASSES_TD
 
 include "graph/Analysis/Machine.td"
+include "graph/Transforms/DynamicShapes/UnlinkedPass.td"
 
-def OverlapCollectives : Pass<"overlap-collectives", "::mlir::ModuleOp"> {
+def OverlapCollectives : Graph_UnlinkedPass<"overlap-collectives"> {
   let summary = "Hides collectives behind compute";
   let description = [{
     Splits collectives into a start and a wait, and list-schedules each block

@@ -3,9 +3,9 @@
 #ifndef GRAPH_TRANSFORMS_PARTITION_PASSES_TD
 #define GRAPH_TRANSFORMS_PARTITION_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "graph/Transforms/DynamicShapes/UnlinkedPass.td"
 
-def StepParallel : Pass<"step-parallel", "::mlir::ModuleOp"> {
+def StepParallel : Graph_UnlinkedPass<"step-parallel"> {
   let summary = "Turns a few strategies into one program for every rank";
   let description = [{
     Propagates the strategies to every op, gives each value the type of one

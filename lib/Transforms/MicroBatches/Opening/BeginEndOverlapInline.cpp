@@ -3,7 +3,6 @@
 #include "Gains.h"
 
 #include "graph/Dialect/GraphOps.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "graph/Transforms/MicroBatches/Passes.h"
 #include "graph/Transforms/Remarks.h"
 
@@ -18,7 +17,7 @@ struct BeginEndOverlapInline
     : impl::BeginEndOverlapInlineBase<BeginEndOverlapInline> {
   using Base::Base;
 
-  void runOnOperation() override {
+  void runOnUnlinked() override {
     ModuleOp root = getOperation();
     if (select != "ends" && select != "cost") {
       emitError(root.getLoc(), "select is '")
@@ -31,7 +30,6 @@ struct BeginEndOverlapInline
     if (failed(machine))
       return signalPassFailure();
 
-    UnlinkedScope unlinked(root);
     GrowthBudget growth(root, "opening micro-batches");
     for (ModuleOp module : listModules(root)) {
       FunctionGraph functions(module);

@@ -4,7 +4,6 @@
 #include "Splits.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Transforms/Composites/Passes.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "graph/Transforms/Inlining/Passes.h"
 #include "graph/Transforms/MicroBatches/Passes.h"
 #include "mlir/Pass/PassManager.h"
@@ -49,7 +48,7 @@ struct SplitMicroBatches : impl::SplitMicroBatchesBase<SplitMicroBatches> {
   LogicalResult checkParts(Step &step, FuncOp shorter);
   LogicalResult split();
 
-  void runOnOperation() override {
+  void runOnUnlinked() override {
     if (failed(split()))
       signalPassFailure();
   }
@@ -138,7 +137,6 @@ LogicalResult SplitMicroBatches::split() {
     return success();
   }
 
-  UnlinkedScope unlinked(module);
   if (loss == "whole") {
     OpPassManager preparation = getPreparation(prepareComposites(module));
     if (failed(runPipeline(preparation, module)))
