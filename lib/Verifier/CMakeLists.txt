@@ -1,11 +1,11 @@
 graph_layer(Verifier
   USES GraphDialect RuntimeDialect
   SOURCES
-    Buffers.cpp
-    Flights.cpp
-    Memory.cpp
-    Needs.cpp
-    Order.cpp
-    Phases.cpp
+    BufferStates.cpp
+    CheckBuffers.cpp
+    CheckCollectiveOrder.cpp
+    CheckPhases.cpp
+    PendingCollectives.cpp
     RankPaths.cpp
+    ShapePrerequisites.cpp
     VerifySchedule.cpp)

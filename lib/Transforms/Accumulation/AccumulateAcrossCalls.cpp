@@ -135,9 +135,10 @@ void addToResults(FunctionOpInterface function, ArrayRef<Slot> slots) {
   }
 }
 
-class Round {
+class AccumulationRound {
 public:
-  Round(ModuleOp module, StringRef pass) : module(module), pass(pass) {}
+  AccumulationRound(ModuleOp module, StringRef pass)
+      : module(module), pass(pass) {}
 
   /// Returns whether anything changed.
   bool run();
@@ -166,7 +167,7 @@ private:
 };
 
 /// Whether the tuple's only readers take elements, and each another one.
-bool Round::isReadByElement(Value tuple) {
+bool AccumulationRound::isReadByElement(Value tuple) {
   auto [entry, isNew] = readByElement.try_emplace(tuple);
   DenseSet<uint64_t> taken;
   if (isNew)
@@ -177,7 +178,7 @@ bool Round::isReadByElement(Value tuple) {
   return entry->second;
 }
 
-Addend Round::describe(Value value, Block *block) {
+Addend AccumulationRound::describe(Value value, Block *block) {
   Operation *source = value.getDefiningOp();
   if (!source || source->getBlock() != block)
     return {value};
@@ -192,7 +193,7 @@ Addend Round::describe(Value value, Block *block) {
   return {value, source};
 }
 
-void Round::plan(Operation *root) {
+void AccumulationRound::plan(Operation *root) {
   CallSum tree{{root}};
   for (size_t next = 0; next < tree.sums.size(); ++next)
     for (Value value : tree.sums[next]->getOperands()) {
@@ -233,14 +234,14 @@ void Round::plan(Operation *root) {
     trees.push_back(std::move(tree));
 }
 
-StringRef Round::findObstacle(CalleeFamily &family,
-                              const Accumulator &sum) const {
+StringRef AccumulationRound::findObstacle(CalleeFamily &family,
+                                          const Accumulator &sum) const {
   if (family.obstacle.empty() && 2 * sum.votes < family.sites.size())
     return "most calls of the callee have no sum to pass";
   return family.obstacle;
 }
 
-void Round::rewrite(CallSum &tree) {
+void AccumulationRound::rewrite(CallSum &tree) {
   Operation *root = tree.sums.front();
   SmallVector<Addend> ready;
   int64_t calls = 0;
@@ -275,7 +276,8 @@ void Round::rewrite(CallSum &tree) {
     sum->erase();
 }
 
-void Round::extend(CalleeFamily &family, std::map<Slot, Accumulator> &sums) {
+void AccumulationRound::extend(CalleeFamily &family,
+                               std::map<Slot, Accumulator> &sums) {
   std::erase_if(sums, [](auto &entry) { return entry.second.passed.empty(); });
   if (sums.empty())
     return;
@@ -298,7 +300,7 @@ void Round::extend(CalleeFamily &family, std::map<Slot, Accumulator> &sums) {
     addToResults(function, slots);
 }
 
-bool Round::run() {
+bool AccumulationRound::run() {
   for (auto function : module.getOps<FunctionOpInterface>())
     function.walk([&](Operation *op) {
       if (isPlainSum(op) && !isPartOfSum(op))
@@ -318,7 +320,7 @@ bool Round::run() {
   return true;
 }
 
-void Round::reportDeclined() const {
+void AccumulationRound::reportDeclined() const {
   for (auto [site, reason] : declined)
     getRemarks(site).declined(site->getLoc(), "Accumulator", reason);
 }
@@ -328,7 +330,7 @@ struct AccumulateAcrossCalls
   void runOnUnlinked() override {
     for (ModuleOp module : listModules(getOperation()))
       for (int count = 0; count < maxCallLevels; ++count) {
-        Round round(module, getArgument());
+        AccumulationRound round(module, getArgument());
         if (round.run())
           continue;
         round.reportDeclined();

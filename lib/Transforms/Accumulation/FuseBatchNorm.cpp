@@ -26,9 +26,9 @@ bool hasMark(Operation *op) {
 }
 
 /// Fuses within one block.
-class Fuser {
+class BatchNormFuser {
 public:
-  Fuser(Block &block, SymbolicShapes &shapes, const Remarks &remarks)
+  BatchNormFuser(Block &block, SymbolicShapes &shapes, const Remarks &remarks)
       : schedule(block), shapes(shapes), remarks(remarks) {}
 
   void fuseForward(ReluOp relu);
@@ -45,7 +45,7 @@ private:
   const Remarks &remarks;
 };
 
-void Fuser::replaceResults(Operation *norm, Operation *fused) {
+void BatchNormFuser::replaceResults(Operation *norm, Operation *fused) {
   schedule.notifyInserted(fused);
   fused->setDiscardableAttrs(norm->getRawDictionaryAttrs());
   for (auto [from, to] : llvm::zip(norm->getResults(), fused->getResults())) {
@@ -55,8 +55,8 @@ void Fuser::replaceResults(Operation *norm, Operation *fused) {
   schedule.erase(norm);
 }
 
-std::optional<StringRef> Fuser::tryForward(ReluOp relu, Operation *add,
-                                           BatchNormOp norm, Value z) {
+std::optional<StringRef> BatchNormFuser::tryForward(ReluOp relu, Operation *add,
+                                                    BatchNormOp norm, Value z) {
   Value y = norm.getY();
   if (!y.hasOneUse() || (add && !add->hasOneUse()))
     return "another op reads the value before the ReLU";
@@ -93,7 +93,7 @@ std::optional<StringRef> Fuser::tryForward(ReluOp relu, Operation *add,
   return std::nullopt;
 }
 
-void Fuser::fuseForward(ReluOp relu) {
+void BatchNormFuser::fuseForward(ReluOp relu) {
   Operation *input = schedule.getProducer(relu.getX());
   bool isAdd = input && input->hasTrait<Sum>() && input->getNumOperands() == 2;
   SmallVector<std::pair<BatchNormOp, Value>, 2> choices;
@@ -121,8 +121,8 @@ void Fuser::fuseForward(ReluOp relu) {
     remarks.declined(relu.getLoc(), "Forward", *obstacle);
 }
 
-std::optional<StringRef> Fuser::tryBackward(ReluGradOp mask,
-                                            BatchNormGradOp grad) {
+std::optional<StringRef> BatchNormFuser::tryBackward(ReluGradOp mask,
+                                                     BatchNormGradOp grad) {
   if (!shapes.areEqual(mask.getDy(), mask.getY()) ||
       mask.getDy().getType() != mask.getType())
     return "the shapes are not known to be equal";
@@ -155,7 +155,7 @@ std::optional<StringRef> Fuser::tryBackward(ReluGradOp mask,
   return std::nullopt;
 }
 
-void Fuser::fuseBackward(ReluGradOp mask) {
+void BatchNormFuser::fuseBackward(ReluGradOp mask) {
   SmallVector<Operation *> grads;
   for (OpOperand &use : mask->getUses())
     if (isa<BatchNormGradOp>(use.getOwner()) && use.getOperandNumber() == 0 &&
@@ -209,7 +209,7 @@ void fuseBatchNorms(FunctionOpInterface function, const Remarks &callers) {
   for (auto &[block, candidates] : activations) {
     if (!blocksWithNorms.contains(block))
       continue;
-    Fuser fuser(*block, shapes, remarks);
+    BatchNormFuser fuser(*block, shapes, remarks);
     for (Operation *op : candidates) {
       if (auto relu = dyn_cast<ReluOp>(op))
         fuser.fuseForward(relu);

@@ -5,8 +5,8 @@
 // f(sum x, sum y, c) = sum f(x, y, c). An addend that is not itself a sum over
 // the group becomes one when all ranks but the first take zero for it.
 
-#include "Pieces.h"
-#include "Timing.h"
+#include "CollectiveTiming.h"
+#include "StaticSlicing.h"
 #include "graph/Analysis/Bytes.h"
 #include "graph/Dialect/Sharding/ShardingRule.h"
 #include "graph/Transforms/Collectives/Lockstep.h"
@@ -30,7 +30,7 @@ struct Reduction {
 };
 
 /// One op that its operands' reductions pass.
-struct Step {
+struct PullDown {
   Operation *op;
   SmallVector<unsigned, 2> reduced, biases;
   Reduction after;
@@ -39,19 +39,19 @@ struct Step {
   Remarks remarks;
 };
 
-class Planner {
+class PullDownPlanner {
 public:
-  Planner(Block &block, const Lockstep &lockstep, Replication &replication,
-          const Remarks &remarks)
+  PullDownPlanner(Block &block, const Lockstep &lockstep,
+                  Replication &replication, const Remarks &remarks)
       : block(block), segments(lockstep.numberSegments(block)),
         replication(replication), remarks(remarks) {}
 
-  std::vector<Step> plan(bool onlyGains);
+  std::vector<PullDown> plan(bool onlyGains);
 
 private:
   void visit(Operation *op);
   /// Fills the step, or says why the op is not linear in this way.
-  StringRef check(Step &step, const ShardingRule &rule,
+  StringRef check(PullDown &step, const ShardingRule &rule,
                   ArrayRef<unsigned> linear);
 
   Block &block;
@@ -59,7 +59,7 @@ private:
   Replication &replication;
   const Remarks &remarks;
   DenseMap<Value, Reduction> reductions;
-  std::vector<Step> steps;
+  std::vector<PullDown> steps;
 };
 
 } // namespace
@@ -77,7 +77,7 @@ static std::optional<Reduction> matchReduction(Operation *op) {
 }
 
 /// The step is to work on whole tensors where it had one rank's blocks.
-static StringRef followScatteredAxis(Step &step) {
+static StringRef followScatteredAxis(PullDown &step) {
   int64_t &axis = *step.after.axis;
   if (!isStaticAndFilled(step.op))
     return "a scattered tensor is dynamic or empty";
@@ -100,8 +100,8 @@ static StringRef followScatteredAxis(Step &step) {
   return "";
 }
 
-StringRef Planner::check(Step &step, const ShardingRule &rule,
-                         ArrayRef<unsigned> linear) {
+StringRef PullDownPlanner::check(PullDown &step, const ShardingRule &rule,
+                                 ArrayRef<unsigned> linear) {
   for (auto [index, operand] : llvm::enumerate(step.op->getOperands())) {
     if (llvm::is_contained(rule.unread, index))
       continue;
@@ -138,7 +138,7 @@ StringRef Planner::check(Step &step, const ShardingRule &rule,
   return step.after.axis ? followScatteredAxis(step) : "";
 }
 
-void Planner::visit(Operation *op) {
+void PullDownPlanner::visit(Operation *op) {
   if (std::optional<Reduction> own = matchReduction(op)) {
     reductions[op->getResult(0)] = *own;
     return;
@@ -165,7 +165,7 @@ void Planner::visit(Operation *op) {
   auto *linear = llvm::find_if(rule.linear, [&](ArrayRef<unsigned> operands) {
     return llvm::is_contained(operands, first);
   });
-  Step step{op, {}, {}, reductions.at(op->getOperand(first)), 0, remarks};
+  PullDown step{op, {}, {}, reductions.at(op->getOperand(first)), 0, remarks};
   StringRef obstacle = linear == rule.linear.end()
                            ? "the op is not linear in the reduced tensor"
                            : check(step, rule, *linear);
@@ -175,19 +175,19 @@ void Planner::visit(Operation *op) {
   steps.push_back(step);
 }
 
-std::vector<Step> Planner::plan(bool onlyGains) {
+std::vector<PullDown> PullDownPlanner::plan(bool onlyGains) {
   for (Operation &op : block)
     visit(&op);
   DenseSet<Operation *> wanted;
-  for (const Step &step : llvm::reverse(steps)) {
+  for (const PullDown &step : llvm::reverse(steps)) {
     if (!onlyGains || step.reduced.size() > 1 || step.shrinks > 0)
       wanted.insert(step.op);
     if (wanted.contains(step.op))
       for (unsigned index : step.reduced)
         wanted.insert(step.op->getOperand(index).getDefiningOp());
   }
-  llvm::erase_if(steps,
-                 [&](const Step &step) { return !wanted.contains(step.op); });
+  llvm::erase_if(
+      steps, [&](const PullDown &step) { return !wanted.contains(step.op); });
   return std::move(steps);
 }
 
@@ -208,7 +208,7 @@ static Value countOnce(ImplicitLocOpBuilder &builder, Value x,
 }
 
 /// The earlier steps have put a collective at each of the reduced operands.
-static void take(const Step &step) {
+static void take(const PullDown &step) {
   Operation *op = step.op;
   ImplicitLocOpBuilder builder(op->getLoc(), op);
   for (unsigned index : step.biases)
@@ -278,13 +278,13 @@ struct AllReducePullDown : impl::AllReducePullDownBase<AllReducePullDown> {
     Replication replication(module);
     Lockstep lockstep(module, replication);
     // The analysis holds only until the first step is taken.
-    std::vector<Step> steps;
-    lockstep.forEachBlock(
-        getArgument(), [&](Block &block, const Remarks &remarks) {
-          llvm::append_range(
-              steps,
-              Planner(block, lockstep, replication, remarks).plan(onlyGains));
-        });
+    std::vector<PullDown> steps;
+    lockstep.forEachBlock(getArgument(), [&](Block &block,
+                                             const Remarks &remarks) {
+      llvm::append_range(steps,
+                         PullDownPlanner(block, lockstep, replication, remarks)
+                             .plan(onlyGains));
+    });
     llvm::for_each(steps, take);
   }
 };

@@ -5,8 +5,8 @@
 
 #include "Bucket.h"
 
-#include "Pieces.h"
-#include "Timing.h"
+#include "CollectiveTiming.h"
+#include "StaticSlicing.h"
 #include "graph/Dialect/Sharding/Marks.h"
 
 #include <queue>

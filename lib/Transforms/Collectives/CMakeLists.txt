@@ -4,10 +4,10 @@ graph_layer(Collectives
     AllReducePullDown.cpp
     Bucket.cpp
     CastBeforeGather.cpp
-    Chunks.cpp
+    ChunkedChain.cpp
+    CollectiveTiming.cpp
     FuseCollectives.cpp
     InterleaveCollectives.cpp
     Lockstep.cpp
-    Pieces.cpp
     Replication.cpp
-    Timing.cpp)
+    StaticSlicing.cpp)

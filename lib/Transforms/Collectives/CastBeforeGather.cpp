@@ -22,7 +22,7 @@ static bool movesElements(Operation *op, const ShardingRule &rule) {
 namespace {
 
 /// What a gathered tensor flows to.
-struct Flow {
+struct GatheredUses {
   llvm::SetVector<Value> values;
   SmallVector<CastOp> casts;
   /// A use that is not a cast.
@@ -39,8 +39,8 @@ public:
 private:
   /// The parameter that the use is bound to, if its type is free to change.
   BlockArgument getParameter(OpOperand &use);
-  Flow follow(Value gathered);
-  void narrow(AllGatherOp gather, const Flow &flow, Type element);
+  GatheredUses follow(Value gathered);
+  void narrow(AllGatherOp gather, const GatheredUses &flow, Type element);
 
   SymbolTableCollection symbols;
   SymbolUserMap users;
@@ -86,8 +86,8 @@ BlockArgument CastMover::getParameter(OpOperand &use) {
   return index < count->second ? callee.getArgument(index) : BlockArgument();
 }
 
-Flow CastMover::follow(Value gathered) {
-  Flow flow;
+GatheredUses CastMover::follow(Value gathered) {
+  GatheredUses flow;
   flow.values.insert(gathered);
   for (size_t next = 0; next < flow.values.size(); ++next) {
     for (OpOperand &use : flow.values[next].getUses()) {
@@ -111,7 +111,8 @@ Flow CastMover::follow(Value gathered) {
   return flow;
 }
 
-void CastMover::narrow(AllGatherOp gather, const Flow &flow, Type element) {
+void CastMover::narrow(AllGatherOp gather, const GatheredUses &flow,
+                       Type element) {
   auto castOperand = [&](OpOperand &use) {
     OpBuilder builder(use.getOwner());
     use.set(
@@ -140,7 +141,7 @@ void CastMover::narrow(AllGatherOp gather, const Flow &flow, Type element) {
 }
 
 void CastMover::visit(AllGatherOp gather, const Remarks &remarks) {
-  Flow flow = follow(gather);
+  GatheredUses flow = follow(gather);
   auto isNarrowing = [&](CastOp cast) {
     return countBytes(cast.getType().clone({1})) <
            countBytes(gather.getType().clone({1}));

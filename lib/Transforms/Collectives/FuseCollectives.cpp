@@ -1,9 +1,9 @@
 // --fuse-collectives: chooses the buckets.
 
 #include "Bucket.h"
-#include "Chunks.h"
-#include "Pieces.h"
-#include "Timing.h"
+#include "ChunkedChain.h"
+#include "CollectiveTiming.h"
+#include "StaticSlicing.h"
 #include "graph/Analysis/Bytes.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Transforms/Collectives/Lockstep.h"
@@ -33,8 +33,8 @@ static int64_t countWholeBytes(Operation *op) {
 }
 
 /// Grows with the distance from the end at which the role is exposed.
-static std::pair<int64_t, int64_t> getTime(const Timing &timing) {
-  if (timing.role == Timing::Drain)
+static std::pair<int64_t, int64_t> getTime(const CollectiveTiming &timing) {
+  if (timing.role == CollectiveTiming::Drain)
     return {-timing.ready.first, -timing.ready.second};
   return {timing.firstNeed, timing.lastWork};
 }
@@ -60,8 +60,8 @@ private:
   /// With the kind: the segment, the level and the label.
   using Key = std::tuple<CollectiveKind, unsigned, int64_t, int64_t>;
 
-  void fill(ArrayRef<Timing> timings);
-  bool admits(const Filling &filling, const Timing &timing,
+  void fill(ArrayRef<CollectiveTiming> timings);
+  bool admits(const Filling &filling, const CollectiveTiming &timing,
               int64_t bytesAfter) const;
   void close(Filling &filling);
 
@@ -97,7 +97,8 @@ struct FuseCollectives : impl::FuseCollectivesBase<FuseCollectives> {
 
 } // namespace
 
-bool BucketChooser::admits(const Filling &filling, const Timing &timing,
+bool BucketChooser::admits(const Filling &filling,
+                           const CollectiveTiming &timing,
                            int64_t bytesAfter) const {
   if (filling.bucket.label != 0)
     return true;
@@ -105,7 +106,7 @@ bool BucketChooser::admits(const Filling &filling, const Timing &timing,
   // Members of one time do not wait for each other. Else the wait has to hide
   // behind the transfers on either side.
   if (getTime(timing) != filling.time) {
-    if (timing.role == Timing::Critical)
+    if (timing.role == CollectiveTiming::Critical)
       return false;
     int64_t cover = std::min(filling.bytesBefore, bytesAfter) / 2;
     limit = std::min(limit, std::max(options.firstBytes, cover));
@@ -136,12 +137,12 @@ void BucketChooser::close(Filling &filling) {
 }
 
 /// The timings have one role, and are in the order of their times.
-void BucketChooser::fill(ArrayRef<Timing> timings) {
+void BucketChooser::fill(ArrayRef<CollectiveTiming> timings) {
   int64_t before = 0, after = 0;
-  for (const Timing &timing : timings)
+  for (const CollectiveTiming &timing : timings)
     after += countWholeBytes(timing.op);
   llvm::MapVector<Key, Filling> open;
-  for (const Timing &timing : timings) {
+  for (const CollectiveTiming &timing : timings) {
     Operation *op = timing.op;
     int64_t bytes = countWholeBytes(op),
             own = std::exchange(before, before + bytes);
@@ -162,10 +163,11 @@ void BucketChooser::fill(ArrayRef<Timing> timings) {
     if (!filling.bucket.members.empty() && !admits(filling, timing, after))
       close(filling);
     if (filling.bucket.members.empty())
-      filling = {{{}, timing.role == Timing::Prefetch, label.value_or(0)},
-                 getTime(timing),
-                 0,
-                 own};
+      filling = {
+          {{}, timing.role == CollectiveTiming::Prefetch, label.value_or(0)},
+          getTime(timing),
+          0,
+          own};
     filling.bucket.members.push_back(op);
     filling.bytes += bytes;
   }
@@ -174,16 +176,19 @@ void BucketChooser::fill(ArrayRef<Timing> timings) {
 }
 
 std::vector<Bucket> BucketChooser::choose() {
-  std::vector<Timing> all = timeCollectives(block);
-  llvm::erase_if(all, [](const Timing &timing) { return !getKind(timing.op); });
-  llvm::sort(all, [](const Timing &a, const Timing &b) {
+  std::vector<CollectiveTiming> all = timeCollectives(block);
+  llvm::erase_if(
+      all, [](const CollectiveTiming &timing) { return !getKind(timing.op); });
+  llvm::sort(all, [](const CollectiveTiming &a, const CollectiveTiming &b) {
     if (a.role == b.role && getTime(a) == getTime(b))
       return a.op->isBeforeInBlock(b.op);
     return std::pair(a.role, getTime(a)) < std::pair(b.role, getTime(b));
   });
-  for (ArrayRef<Timing> rest = all; !rest.empty();) {
-    ArrayRef<Timing> alike = rest.take_while(
-        [&](const Timing &timing) { return timing.role == rest.front().role; });
+  for (ArrayRef<CollectiveTiming> rest = all; !rest.empty();) {
+    ArrayRef<CollectiveTiming> alike =
+        rest.take_while([&](const CollectiveTiming &timing) {
+          return timing.role == rest.front().role;
+        });
     fill(alike);
     rest = rest.drop_front(alike.size());
   }

@@ -1,7 +1,7 @@
 // --interleave-collectives: chooses the chains of ops that become chunks.
 
-#include "Chunks.h"
-#include "Timing.h"
+#include "ChunkedChain.h"
+#include "CollectiveTiming.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Transforms/Collectives/Lockstep.h"
 #include "graph/Transforms/Collectives/Passes.h"
@@ -13,7 +13,7 @@ namespace mlir::graph {
 
 namespace {
 
-using Chain = SmallVector<Link>;
+using Chain = SmallVector<ChainLink>;
 
 class Interleaver {
 public:
@@ -66,15 +66,15 @@ struct InterleaveCollectives
 void Interleaver::extendBackwards(Chain &chain) const {
   Chain longer = chain;
   while (!isHeavy(longer.front().op)) {
-    std::optional<Link> before;
-    const Link &first = longer.front();
+    std::optional<ChainLink> before;
+    const ChainLink &first = longer.front();
     for (auto [x, cut] :
          llvm::zip_equal(first.op->getOperands(), first.operands)) {
       Operation *maker = x.getDefiningOp();
       if (!cut || !maker || maker->getBlock() != &block || !x.hasOneUse() ||
           taken.contains(maker) || isPlainCollective(maker))
         continue;
-      std::optional<Link> link =
+      std::optional<ChainLink> link =
           followCut(maker, maker->getNumOperands(), *cut, chunks);
       if (link && (!before || isHeavy(link->op)))
         before = link;
@@ -94,7 +94,7 @@ void Interleaver::extendForwards(Chain &chain) const {
     if (user->getBlock() != &block || taken.contains(user) ||
         segments.at(user) != segments.at(chain.back().op))
       break;
-    std::optional<Link> link =
+    std::optional<ChainLink> link =
         followCut(user, use.getOperandNumber(), chain.back().result, chunks);
     if (!link)
       break;
@@ -111,16 +111,18 @@ Chain Interleaver::findChain(Operation *collective) const {
   auto getScore = [](const Chain &chain) {
     return std::pair(
         llvm::count_if(chain,
-                       [](const Link &link) { return isHeavy(link.op); }),
-        -llvm::count_if(
-            chain, [](const Link &link) { return link.result.outer > 1; }));
+                       [](const ChainLink &link) { return isHeavy(link.op); }),
+        -llvm::count_if(chain, [](const ChainLink &link) {
+          return link.result.outer > 1;
+        }));
   };
   Chain best;
   int64_t ranks = cast<CollectiveOpInterface>(collective).getGroupSize();
   for (int64_t outer : {int64_t(1), ranks}) {
     for (unsigned dim : llvm::seq<unsigned>(
              getTensorType(collective->getOperand(0)).getRank())) {
-      std::optional<Link> link = followCut(collective, 0, {dim, outer}, chunks);
+      std::optional<ChainLink> link =
+          followCut(collective, 0, {dim, outer}, chunks);
       if (!link)
         continue;
       Chain chain{*link};
@@ -148,7 +150,7 @@ void Interleaver::run(const Remarks &remarks) {
       continue;
     }
     int64_t bytes = 0;
-    for (const Link &link : chain) {
+    for (const ChainLink &link : chain) {
       taken.insert(link.op);
       if (auto collective = dyn_cast<CollectiveOpInterface>(link.op))
         bytes += collective.getBytesMoved().value_or(0);

@@ -20,9 +20,9 @@ using namespace mlir::graph;
 namespace {
 
 /// What a concat joins, and where each piece begins along its axis.
-struct Pieces {
+struct ConcatPieces {
   /// Nothing if a size along the axis is dynamic.
-  static std::optional<Pieces> of(ConcatOp concat);
+  static std::optional<ConcatPieces> of(ConcatOp concat);
 
   /// The piece that holds a position.
   size_t find(int64_t position) const {
@@ -36,8 +36,9 @@ struct Pieces {
 };
 
 /// A slice with constant lists, which reach at least to the concat's axis.
-struct Cut {
-  static std::optional<Cut> of(StridedSliceOp slice, const Pieces &pieces);
+struct ConstantSlice {
+  static std::optional<ConstantSlice> of(StridedSliceOp slice,
+                                         const ConcatPieces &pieces);
 
   /// The same slice of one piece, with `along` in place of the concat's axis.
   Value apply(OpBuilder &builder, Value piece, int64_t axis, SliceRange along,
@@ -50,14 +51,14 @@ struct Cut {
   size_t first = 0, last = 0;
 };
 
-class Merger {
+class SliceMerger {
 public:
-  explicit Merger(const Remarks &remarks) : remarks(remarks) {}
+  explicit SliceMerger(const Remarks &remarks) : remarks(remarks) {}
 
   void merge(ConcatOp concat);
 
 private:
-  void rewrite(Cut &cut, const Pieces &pieces);
+  void rewrite(ConstantSlice &cut, const ConcatPieces &pieces);
   void decline(Operation *slice, const Twine &reason) {
     remarks.declined(slice->getLoc(), "Slice", reason);
   }
@@ -76,8 +77,8 @@ static int64_t getAxis(ConcatOp concat) {
   return normalizeAxis(concat.getAxis(), concat.getType().getRank());
 }
 
-std::optional<Pieces> Pieces::of(ConcatOp concat) {
-  Pieces pieces{getAxis(concat)};
+std::optional<ConcatPieces> ConcatPieces::of(ConcatOp concat) {
+  ConcatPieces pieces{getAxis(concat)};
   SmallVector<Value> pending(llvm::reverse(concat.getValues()));
   while (!pending.empty()) {
     Value piece = pending.pop_back_val();
@@ -96,8 +97,9 @@ std::optional<Pieces> Pieces::of(ConcatOp concat) {
   return pieces;
 }
 
-std::optional<Cut> Cut::of(StridedSliceOp slice, const Pieces &pieces) {
-  Cut cut{slice};
+std::optional<ConstantSlice> ConstantSlice::of(StridedSliceOp slice,
+                                               const ConcatPieces &pieces) {
+  ConstantSlice cut{slice};
   for (auto [list, operand, whole] :
        {std::tuple(&cut.begin, slice.getBegin(), int64_t{0}),
         std::tuple(&cut.end, slice.getEnd(), int64_t{INT64_MAX}),
@@ -122,8 +124,8 @@ std::optional<Cut> Cut::of(StridedSliceOp slice, const Pieces &pieces) {
   return cut;
 }
 
-Value Cut::apply(OpBuilder &builder, Value piece, int64_t axis,
-                 SliceRange along, Type type) {
+Value ConstantSlice::apply(OpBuilder &builder, Value piece, int64_t axis,
+                           SliceRange along, Type type) {
   int64_t last = along.start + (along.size - 1) * along.step;
   begin[axis] = along.size > 0 ? along.start : 0;
   strides[axis] = along.size > 1 ? along.step : 1;
@@ -153,7 +155,7 @@ Value Cut::apply(OpBuilder &builder, Value piece, int64_t axis,
                                        operands[2], operands[3]);
 }
 
-void Merger::rewrite(Cut &cut, const Pieces &pieces) {
+void SliceMerger::rewrite(ConstantSlice &cut, const ConcatPieces &pieces) {
   StridedSliceOp slice = cut.slice;
   OpBuilder builder(slice);
   bool isOnePiece = cut.first == cut.last, isGone = false;
@@ -197,20 +199,21 @@ void Merger::rewrite(Cut &cut, const Pieces &pieces) {
       list->erase();
 }
 
-void Merger::merge(ConcatOp concat) {
+void SliceMerger::merge(ConcatOp concat) {
   SmallVector<StridedSliceOp> slices;
   for (OpOperand &use : concat->getUses())
     if (isa<StridedSliceOp>(use.getOwner()) && use.getOperandNumber() == 0)
       slices.push_back(cast<StridedSliceOp>(use.getOwner()));
-  std::optional<Pieces> pieces;
+  std::optional<ConcatPieces> pieces;
   if (!slices.empty())
-    pieces = Pieces::of(concat);
+    pieces = ConcatPieces::of(concat);
 
-  SmallVector<Cut, 0> spanning;
+  SmallVector<ConstantSlice, 0> spanning;
   size_t piecesRead = 0;
   int64_t bytesRead = 0;
   for (StridedSliceOp slice : llvm::reverse(slices)) {
-    std::optional<Cut> cut = pieces ? Cut::of(slice, *pieces) : std::nullopt;
+    std::optional<ConstantSlice> cut =
+        pieces ? ConstantSlice::of(slice, *pieces) : std::nullopt;
     if (!pieces) {
       decline(slice, "a piece's size along the axis is dynamic");
     } else if (!cut) {
@@ -231,7 +234,7 @@ void Merger::merge(ConcatOp concat) {
 
   // These become concats of their own, which repays only if this one goes.
   bool isNeeded = !concat.getResult().hasNUses(spanning.size());
-  for (Cut &cut : spanning) {
+  for (ConstantSlice &cut : spanning) {
     if (isNeeded)
       decline(cut.slice, "it spans pieces, and others need the concat");
     else if (bytesRead > countBytes(concat.getType()) ||
@@ -252,7 +255,7 @@ static void mergeAll(FunctionOpInterface function, const Remarks &remarks) {
   SmallVector<ConcatOp> concats;
   function.walk([&](ConcatOp concat) { concats.push_back(concat); });
   // Readers first: their new slices may be of the concats that they read.
-  Merger merger(remarks);
+  SliceMerger merger(remarks);
   for (ConcatOp concat : llvm::reverse(concats))
     merger.merge(concat);
 }

@@ -2,6 +2,6 @@ graph_layer(DynamicShapes
   USES PassSupport
   SOURCES
     LinkCustomOp.cpp
-    Origins.cpp
     Unlink.cpp
-    UnlinkedPass.cpp)
+    UnlinkedPass.cpp
+    ValueOrigins.cpp)

@@ -3,7 +3,7 @@
 // The phases are a function of the unlinked program alone, so a second run,
 // which starts by unlinking, makes the same ones.
 
-#include "Origins.h"
+#include "ValueOrigins.h"
 #include "graph/Analysis/ProgramOrder.h"
 #include "graph/Transforms/DynamicShapes/Link.h"
 #include "graph/Transforms/DynamicShapes/Passes.h"
@@ -20,7 +20,7 @@ namespace {
 constexpr StringLiteral passName = "link-custom-op";
 
 /// The operands of one infer: one for each producer or parameter.
-class Edges {
+class InferEdges {
 public:
   /// Replaces the edge from the producer's infer.
   void addLaunch(Value root) {
@@ -46,7 +46,7 @@ private:
 
 class FunctionLinker {
 public:
-  FunctionLinker(FunctionOpInterface function, const Origins &origins,
+  FunctionLinker(FunctionOpInterface function, const ValueOrigins &origins,
                  DynamicTypes &dynamicTypes)
       : function(function), origins(origins), dynamicTypes(dynamicTypes),
         builder(function.getContext()), remarks(passName, function) {}
@@ -54,8 +54,8 @@ public:
   void run(ArrayRef<Operation *> ops, int64_t &nextId);
 
 private:
-  void addShape(Value root, bool isDynamic, Edges &edges);
-  void addOperand(Value operand, bool needsValue, Edges &edges);
+  void addShape(Value root, bool isDynamic, InferEdges &edges);
+  void addOperand(Value operand, bool needsValue, InferEdges &edges);
   InitOp createPhases(Operation *kernel, int64_t id);
   void orderLaunch(Operation *kernel, InitOp init);
 
@@ -67,7 +67,7 @@ private:
   };
 
   FunctionOpInterface function;
-  const Origins &origins;
+  const ValueOrigins &origins;
   DynamicTypes &dynamicTypes;
   OpBuilder builder;
   Remarks remarks;
@@ -83,7 +83,7 @@ struct LinkCustomOp : impl::LinkCustomOpBase<LinkCustomOp> {
 
 } // namespace
 
-void FunctionLinker::addShape(Value root, bool isDynamic, Edges &edges) {
+void FunctionLinker::addShape(Value root, bool isDynamic, InferEdges &edges) {
   Operation *producer = root.getDefiningOp();
   InferOp infer = producer ? stages[stageOf.at(producer)].infer : InferOp();
   if (!infer) {
@@ -98,7 +98,8 @@ void FunctionLinker::addShape(Value root, bool isDynamic, Edges &edges) {
     edges.addInfer(root, infer);
 }
 
-void FunctionLinker::addOperand(Value operand, bool needsValue, Edges &edges) {
+void FunctionLinker::addOperand(Value operand, bool needsValue,
+                                InferEdges &edges) {
   Origin first = origins.lookup(operand);
   SmallVector<const Origin *> pending{&first};
   SmallPtrSet<const Origin *, 4> opened;
@@ -132,7 +133,7 @@ static int64_t countSizes(TypeRange results) {
 }
 
 InitOp FunctionLinker::createPhases(Operation *kernel, int64_t id) {
-  Edges edges;
+  InferEdges edges;
   auto dependence = dyn_cast<ShapeDependenceOpInterface>(kernel);
   for (auto [number, operand] : llvm::enumerate(kernel->getOperands()))
     addOperand(operand, dependence && dependence.shapeNeedsValueOf(number),
@@ -227,7 +228,7 @@ void linkPhases(ModuleOp module) {
   int64_t nextId = 0;
   for (ModuleOp inner : listModules(module)) {
     FunctionGraph functions(inner);
-    Origins origins(functions, dynamicTypes);
+    ValueOrigins origins(functions, dynamicTypes);
     // A closure's function may come anywhere, so all are analyzed beforehand.
     DenseMap<Operation *, std::vector<Operation *>> bodies;
     for (FunctionOpInterface function : functions.getBottomUp()) {

@@ -1,6 +1,6 @@
 // --graph-channels-last: makes image ops work in NHWC.
 
-#include "Layout.h"
+#include "ChannelsLastSteps.h"
 #include "graph/Transforms/EachFunction.h"
 
 #include "graph/Analysis/ProgramOrder.h"
@@ -68,14 +68,14 @@ namespace {
 constexpr int maxLayoutRounds = 8;
 
 /// What the latest round found in a function.
-struct Outcome {
+struct RoundOutcome {
   bool isOrdered = true;
   bool changed = false;
   SmallVector<Location, 0> unprofitable;
 };
 
-Outcome rewriteBody(FunctionOpInterface function, const Remarks &remarks) {
-  Outcome outcome;
+RoundOutcome rewriteBody(FunctionOpInterface function, const Remarks &remarks) {
+  RoundOutcome outcome;
   auto ops = listInProgramOrder(function);
   if (!ops) {
     remarks.declinedUnordered(function.getLoc());
@@ -100,7 +100,7 @@ struct ChannelsLast : impl::ChannelsLastBase<ChannelsLast> {
   /// Bodies change in parallel. Edges take turns, as they change the callers.
   void settle(SmallVectorImpl<FunctionOpInterface> &unsettled,
               const FunctionGraph &functions) {
-    llvm::SmallDenseMap<Operation *, Outcome> outcomes;
+    llvm::SmallDenseMap<Operation *, RoundOutcome> outcomes;
     for (FunctionOpInterface function : unsettled)
       outcomes.try_emplace(function);
     for (int round = 1; !unsettled.empty(); ++round) {
@@ -111,7 +111,7 @@ struct ChannelsLast : impl::ChannelsLastBase<ChannelsLast> {
                   });
       for (FunctionOpInterface &function : unsettled) {
         Remarks remarks(getArgument(), function);
-        Outcome &outcome = outcomes[function];
+        RoundOutcome &outcome = outcomes[function];
         if (outcome.isOrdered)
           outcome.changed |=
               moveTransposesToCallers(function, functions, remarks);

@@ -1,6 +1,6 @@
 // Moves the transposes at a function's edges out to its callers.
 
-#include "Layout.h"
+#include "ChannelsLastSteps.h"
 
 #include "graph/Analysis/Bytes.h"
 #include "graph/Dialect/Marks.h"

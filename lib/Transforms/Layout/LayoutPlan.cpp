@@ -4,7 +4,7 @@
 // the layout spreads to its producer and its users, as far as they can follow
 // it. An op keeps the first layout that reaches it, so each is visited once.
 
-#include "Layout.h"
+#include "ChannelsLastSteps.h"
 
 #include "graph/Analysis/Bytes.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -102,7 +102,7 @@ static std::optional<MovedAxes> getImageAxes(Operation *op) {
 
 namespace {
 
-class Planner {
+class LayoutPlanner {
 public:
   LayoutPlan run(ArrayRef<Operation *> ops,
                  SmallVectorImpl<Location> &unprofitable);
@@ -127,7 +127,7 @@ private:
 
 } // namespace
 
-void Planner::add(Operation *op, std::optional<MovedAxes> axes) {
+void LayoutPlanner::add(Operation *op, std::optional<MovedAxes> axes) {
   // An operand may gain a dimension, and a list of sizes has to hold them all.
   auto isTooWide = [](Value value) { return getRank(value) >= maxRank; };
   if (!axes || llvm::any_of(op->getOperands(), isTooWide) ||
@@ -139,14 +139,14 @@ void Planner::add(Operation *op, std::optional<MovedAxes> axes) {
   stretch.push_back(op);
 }
 
-void Planner::visitProducer(Value tensor, int64_t axis) {
+void LayoutPlanner::visitProducer(Value tensor, int64_t axis) {
   Operation *op = tensor.getDefiningOp();
   if (op && axis >= 0 && !hasOneElement(tensor) && !plan.contains(op) &&
       !refused.contains(op))
     add(op, followFromResult(op, axis));
 }
 
-void Planner::visitUsers(Value tensor, int64_t axis) {
+void LayoutPlanner::visitUsers(Value tensor, int64_t axis) {
   if (axis < 0 || hasOneElement(tensor))
     return;
   for (OpOperand &use : tensor.getUses()) {
@@ -156,7 +156,7 @@ void Planner::visitUsers(Value tensor, int64_t axis) {
   }
 }
 
-void Planner::spread() {
+void LayoutPlanner::spread() {
   // NOLINTNEXTLINE(modernize-loop-convert): the loop extends the list.
   for (size_t i = 0; i < stretch.size(); ++i) {
     Operation *op = stretch[i];
@@ -171,7 +171,7 @@ void Planner::spread() {
 /// Whether a pointwise op reads what must be computed in the old layout, and
 /// nothing in the new one. One transpose after it is then no worse than those
 /// in front of it, which would also part a sum from its producers.
-bool Planner::isBetterUnchanged(Operation *op) const {
+bool LayoutPlanner::isBetterUnchanged(Operation *op) const {
   if (!op->hasTrait<Pointwise>())
     return false;
   auto getShape = [](Value tensor) {
@@ -188,7 +188,7 @@ bool Planner::isBetterUnchanged(Operation *op) const {
   return readsOldLayout;
 }
 
-int64_t Planner::getAxis(OpOperand &use) const {
+int64_t LayoutPlanner::getAxis(OpOperand &use) const {
   auto planned = plan.find(use.getOwner());
   return planned == plan.end()
              ? noAxis
@@ -196,7 +196,7 @@ int64_t Planner::getAxis(OpOperand &use) const {
 }
 
 /// What the transposes around the stretch move now, less what they would move.
-int64_t Planner::countBytesSaved() const {
+int64_t LayoutPlanner::countBytesSaved() const {
   int64_t saved = 0;
   llvm::SmallDenseMap<std::pair<Value, int64_t>, unsigned> inputUses;
   for (Operation *op : stretch) {
@@ -236,8 +236,8 @@ int64_t Planner::countBytesSaved() const {
   return saved;
 }
 
-LayoutPlan Planner::run(ArrayRef<Operation *> ops,
-                        SmallVectorImpl<Location> &unprofitable) {
+LayoutPlan LayoutPlanner::run(ArrayRef<Operation *> ops,
+                              SmallVectorImpl<Location> &unprofitable) {
   SmallVector<TransposeOp> seeds;
   for (Operation *op : ops) {
     if (std::optional<MovedAxes> axes = getImageAxes(op)) {
@@ -276,5 +276,5 @@ LayoutPlan Planner::run(ArrayRef<Operation *> ops,
 
 LayoutPlan graph::planLayout(ArrayRef<Operation *> ops,
                              SmallVectorImpl<Location> &unprofitable) {
-  return Planner().run(ops, unprofitable);
+  return LayoutPlanner().run(ops, unprofitable);
 }

@@ -5,7 +5,7 @@
 // its users expect. A transpose is made only for a user that needs another
 // permutation than the identity, and only once for each tensor.
 
-#include "Layout.h"
+#include "ChannelsLastSteps.h"
 
 #include "graph/Analysis/Bytes.h"
 #include "graph/Analysis/ValueMap.h"

@@ -2,21 +2,21 @@ graph_layer(MicroBatches
   USES Composites Inlining Overlap
   SOURCES
     Opening/BeginEndOverlapInline.cpp
-    Opening/Ends.cpp
-    Opening/Gains.cpp
-    Opening/Guard.cpp
-    Opening/Loops.cpp
-    Opening/Peel.cpp
-    Opening/Sites.cpp
+    Opening/CellSites.cpp
+    Opening/EndOpener.cpp
+    Opening/GainEstimator.cpp
+    Opening/LoopVersioning.cpp
+    Opening/MicroBatchLoops.cpp
+    Opening/PeelMicroBatchLoop.cpp
     Splitting/BatchAxes.cpp
     Splitting/BatchFlow.cpp
     Splitting/CompositeRules.cpp
-    Splitting/Counts.cpp
+    Splitting/CountBuilder.cpp
     Splitting/FreeRows.cpp
     Splitting/LazyCell.cpp
     Splitting/MeanOfParts.cpp
     Splitting/PartBuilder.cpp
     Splitting/PartCalls.cpp
     Splitting/SplitMicroBatches.cpp
-    Splitting/Step.cpp
+    Splitting/TrainingStep.cpp
     Splitting/WholeBatch.cpp)

@@ -6,4 +6,4 @@ graph_layer(Overlap
     MemoryBudget.cpp
     OverlapCollectives.cpp
     Simulate.cpp
-    Tasks.cpp)
+    TaskGraph.cpp)

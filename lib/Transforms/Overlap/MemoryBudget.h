@@ -3,7 +3,7 @@
 #ifndef GRAPH_LIB_TRANSFORMS_OVERLAP_MEMORYBUDGET_H
 #define GRAPH_LIB_TRANSFORMS_OVERLAP_MEMORYBUDGET_H
 
-#include "Tasks.h"
+#include "TaskGraph.h"
 
 namespace mlir::graph {
 

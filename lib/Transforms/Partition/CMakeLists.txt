@@ -2,17 +2,17 @@ graph_layer(Partition
   USES Composites
   SOURCES
     Annotations.cpp
-    Divisors.cpp
+    CheckStages.cpp
     DynamicBatch.cpp
-    Edges.cpp
+    FunctionEdges.cpp
     PartialSums.cpp
     Partitioner.cpp
     Propagation.cpp
     Redistributor.cpp
-    Rewrite.cpp
+    RewriteForRank.cpp
+    ShardCollectives.cpp
     ShardingGraph.cpp
-    Shards.cpp
-    Stages.cpp
+    SizeDivisors.cpp
     StepParallel.cpp
     StrategyFile.cpp
-    Weights.cpp)
+    WeightSharding.cpp)

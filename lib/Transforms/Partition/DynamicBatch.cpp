@@ -1,6 +1,6 @@
 // Finds a dynamic batch that no argument is marked as.
 
-#include "Edges.h"
+#include "FunctionEdges.h"
 
 using namespace mlir;
 using namespace mlir::graph;

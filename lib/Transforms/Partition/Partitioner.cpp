@@ -2,9 +2,9 @@
 
 #include "Partitioner.h"
 
-#include "Edges.h"
+#include "FunctionEdges.h"
 #include "Redistributor.h"
-#include "Weights.h"
+#include "WeightSharding.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Dialect/Sharding/Marks.h"
@@ -151,7 +151,7 @@ void Partitioner::leaveChunksToInterleaving() {
 
 LogicalResult Partitioner::run(const PartitionOptions &options) {
   ShardingGraph graph(module);
-  Edges edges(graph, devices);
+  FunctionEdges edges(graph, devices);
   if (failed(edges.read(reader, /*splitsBatch=*/requests.empty())))
     return failure();
   inferDivisors(graph);

@@ -1,7 +1,7 @@
 // --step-parallel: from a few strategies to one program for every rank.
 
+#include "CheckStages.h"
 #include "Partitioner.h"
-#include "Stages.h"
 
 #include "graph/Dialect/CollectiveOps.h"
 #include "graph/Dialect/EdgeLayout.h"

@@ -2,7 +2,7 @@
 
 #include "graph/Transforms/Partition/StrategyFile.h"
 
-#include "Edges.h"
+#include "FunctionEdges.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Support/Source.h"
@@ -75,15 +75,15 @@ struct Annotated {
   NamedAttrList attributes;
 };
 
-struct Targets {
-  explicit Targets(ModuleOp module);
+struct StrategyTargets {
+  explicit StrategyTargets(ModuleOp module);
 
   std::vector<Annotated> tensors, ops;
 };
 
 } // namespace
 
-Targets::Targets(ModuleOp module) {
+StrategyTargets::StrategyTargets(ModuleOp module) {
   for (auto function : module.getOps<FunctionOpInterface>()) {
     auto getPath = [&](StringRef kind, unsigned index) {
       return json::fixUTF8(
@@ -116,7 +116,7 @@ static void saveMarks(Operation *op, ArrayRef<StringLiteral> names,
 }
 
 std::string graph::saveStrategies(ModuleOp module) {
-  Targets targets(module);
+  StrategyTargets targets(module);
   llvm::StringMap<unsigned> uses;
   for (const Annotated &target : targets.tensors)
     ++uses[target.name];
@@ -164,9 +164,9 @@ private:
   DenseMap<StringRef, SmallVector<Annotated *, 1>> byName;
 };
 
-class Loader {
+class StrategyLoader {
 public:
-  Loader(ModuleOp module, StringRef origin)
+  StrategyLoader(ModuleOp module, StringRef origin)
       : module(module), origin(origin), builder(module.getContext()),
         targets(module), tensors(targets.tensors), ops(targets.ops) {}
 
@@ -189,7 +189,7 @@ private:
   ModuleOp module;
   StringRef origin;
   Builder builder;
-  Targets targets;
+  StrategyTargets targets;
   TargetIndex tensors, ops;
 };
 
@@ -215,9 +215,10 @@ SmallVector<Annotated *, 1> TargetIndex::find(StringRef name) const {
   return found;
 }
 
-LogicalResult Loader::setMarks(Operation *op, const json::Object &object,
-                               ArrayRef<StringLiteral> names,
-                               ArrayRef<StringRef> others) {
+LogicalResult StrategyLoader::setMarks(Operation *op,
+                                       const json::Object &object,
+                                       ArrayRef<StringLiteral> names,
+                                       ArrayRef<StringRef> others) {
   for (const auto &[key, value] : object) {
     const StringLiteral *mark =
         llvm::find_if(names, [&key = key](StringRef name) {
@@ -231,7 +232,7 @@ LogicalResult Loader::setMarks(Operation *op, const json::Object &object,
   return success();
 }
 
-LogicalResult Loader::failToFind(StringRef kind, StringRef name) {
+LogicalResult StrategyLoader::failToFind(StringRef kind, StringRef name) {
   auto isNamed = [](const Annotated &target) { return !target.name.empty(); };
   bool lacksNames = !name.starts_with("@") &&
                     llvm::none_of(targets.tensors, isNamed) &&
@@ -243,7 +244,7 @@ LogicalResult Loader::failToFind(StringRef kind, StringRef name) {
 }
 
 /// The module was valid, so the file is to blame for what is wrong now.
-LogicalResult Loader::verifyMarks() {
+LogicalResult StrategyLoader::verifyMarks() {
   std::string problem;
   {
     ScopedDiagnosticHandler handler(module.getContext(),
@@ -257,7 +258,8 @@ LogicalResult Loader::verifyMarks() {
   return error() << problem;
 }
 
-LogicalResult Loader::loadTensor(StringRef name, const json::Object &entry) {
+LogicalResult StrategyLoader::loadTensor(StringRef name,
+                                         const json::Object &entry) {
   const json::Value *layout = entry.get("layout"), *label = entry.get("fusion");
   size_t given = (layout ? 1 : 0) + (label ? 1 : 0);
   if (given == 0 || entry.size() != given + 1)
@@ -279,7 +281,7 @@ LogicalResult Loader::loadTensor(StringRef name, const json::Object &entry) {
   return success();
 }
 
-void Loader::setTensorMarks() {
+void StrategyLoader::setTensorMarks() {
   for (ArrayRef<Annotated> rest = targets.tensors; !rest.empty();) {
     auto function = cast<FunctionOpInterface>(rest.front().op);
     auto take = [&](unsigned count) {
@@ -305,7 +307,8 @@ static bool fits(Operation *op, ArrayRef<ArrayAttr> entries) {
                      });
 }
 
-LogicalResult Loader::loadOp(StringRef name, const json::Object &entry) {
+LogicalResult StrategyLoader::loadOp(StringRef name,
+                                     const json::Object &entry) {
   SmallVector<Annotated *, 1> found = ops.find(name);
   if (found.empty())
     return failToFind("op or layer", name);
@@ -338,7 +341,7 @@ LogicalResult Loader::loadOp(StringRef name, const json::Object &entry) {
   return success();
 }
 
-LogicalResult Loader::load(const json::Object &file) {
+LogicalResult StrategyLoader::load(const json::Object &file) {
   int64_t stored = file.getInteger("version").value_or(0);
   if (stored > version)
     return error() << "the file has version " << stored
@@ -348,8 +351,9 @@ LogicalResult Loader::load(const json::Object &file) {
   if (failed(
           setMarks(module, file, moduleMarks, {"version", "tensors", "ops"})))
     return failure();
-  for (auto [key, loadEntry] : {std::pair("tensors", &Loader::loadTensor),
-                                std::pair("ops", &Loader::loadOp)}) {
+  for (auto [key, loadEntry] :
+       {std::pair("tensors", &StrategyLoader::loadTensor),
+        std::pair("ops", &StrategyLoader::loadOp)}) {
     if (!file.get(key))
       continue;
     if (!file.getArray(key))
@@ -368,7 +372,7 @@ LogicalResult Loader::load(const json::Object &file) {
 
 LogicalResult graph::loadStrategies(ModuleOp module, StringRef text,
                                     StringRef origin) {
-  Loader loader(module, origin);
+  StrategyLoader loader(module, origin);
   if (module->hasAttr(marks::partitioned))
     return loader.error() << "the module is already partitioned";
   text.consume_front("\xEF\xBB\xBF");

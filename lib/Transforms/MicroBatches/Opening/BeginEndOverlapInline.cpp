@@ -1,6 +1,6 @@
 // --begin-end-overlap-inline: opens the first and the last micro-batch.
 
-#include "Gains.h"
+#include "GainEstimator.h"
 
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Transforms/MicroBatches/Passes.h"
@@ -39,7 +39,7 @@ struct BeginEndOverlapInline
         gains.emplace(module, opener, *machine);
       for (FunctionOpInterface function : functions.getBottomUp()) {
         auto decisions = opener.open(function, [&] {
-          return gains ? gains->select(function) : Selection::all();
+          return gains ? gains->select(function) : EndSelection::all();
         });
         if (growth.isExhausted())
           return signalPassFailure();

@@ -182,7 +182,7 @@ bool BatchFlow::passesSum(Operation *op) {
 bool BatchFlow::simplifySum(Operation *op) {
   ImplicitLocOpBuilder builder(op->getLoc(), op->getContext());
   builder.setInsertionPointAfter(op);
-  Counts counts(builder);
+  CountBuilder counts(builder);
   Operation *end = op->getNextNode();
   Value replacement;
   if (auto mean = dyn_cast<ReduceMeanOp>(op)) {
@@ -415,7 +415,7 @@ LogicalResult BatchFlow::growCounts() {
     for (OpOperand *divisor : divisors[count]) {
       ImplicitLocOpBuilder builder(divisor->getOwner()->getLoc(),
                                    divisor->getOwner());
-      Value factor = Counts(builder).createScalar(
+      Value factor = CountBuilder(builder).createScalar(
           step.count, getElementTypeOrSelf(divisor->get()));
       divisor->set(MulOp::create(builder, divisor->get(), factor));
     }

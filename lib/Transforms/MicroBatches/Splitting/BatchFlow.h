@@ -3,7 +3,7 @@
 #ifndef GRAPH_LIB_TRANSFORMS_MICROBATCHES_SPLITTING_BATCHFLOW_H
 #define GRAPH_LIB_TRANSFORMS_MICROBATCHES_SPLITTING_BATCHFLOW_H
 
-#include "Step.h"
+#include "TrainingStep.h"
 
 namespace mlir::graph {
 
@@ -40,7 +40,7 @@ struct Role {
 /// but for batch norm. What would need all rows of an activation is refused.
 class BatchFlow {
 public:
-  explicit BatchFlow(Step &step) : step(step), axes(step.batch) {}
+  explicit BatchFlow(TrainingStep &step) : step(step), axes(step.batch) {}
 
   /// Spells means over the batch as sums. Fails, with an error, on a step that
   /// couples its samples.
@@ -61,7 +61,7 @@ public:
   /// The fewest rows that give every batch norm two values; 0 without any.
   int64_t getLeastRows() const { return leastRows; }
 
-  Step &step;
+  TrainingStep &step;
   BatchAxes axes;
 
 private:

@@ -38,7 +38,7 @@ private:
   SymbolicShapes shapes;
   OwningOpRef<FuncOp> function;
   ImplicitLocOpBuilder builder;
-  Counts counts;
+  CountBuilder counts;
   IRMapping copies;
   /// Constants, and arithmetic on sizes.
   DenseSet<Operation *> repeated;
@@ -76,7 +76,7 @@ Count BackwardBuilder::readSize(Value tensor, int64_t dim) {
     ImplicitLocOpBuilder there(cell.getLoc(), &cell.front().back());
     auto type =
         RankedTensorType::get({0, ShapedType::kDynamic}, there.getI8Type());
-    Counts sizes(there);
+    CountBuilder sizes(there);
     capture(sizes.createZeros(type, {0, sizes.getSize(tensor, dim)}),
             {shapes.getContext().get(0), size});
   }
@@ -155,7 +155,7 @@ static void finishOutputs(Part &part, ArrayRef<PartOutput> outputs,
   FuncOp function = *part.function;
   Operation *exit = &function.front().back();
   ImplicitLocOpBuilder builder(function.getLoc(), exit);
-  Counts counts(builder);
+  CountBuilder counts(builder);
   auto getArgument = [&](PartInput wanted, Type type) -> Value {
     for (auto [number, input] : llvm::enumerate(part.inputs))
       if (input.kind == wanted.kind && input.value == wanted.value)
@@ -234,7 +234,7 @@ static DenseSet<Operation *> findForwardOps(Block &body,
 }
 
 LazyCell graph::makeLazyCell(Part part, ArrayRef<PartOutput> outputs,
-                             Step &step, SymbolTable &symbols) {
+                             TrainingStep &step, SymbolTable &symbols) {
   auto [argument, dim] = step.batch.front();
   finishOutputs(part, outputs, getTensorType(argument).isDynamicDim(dim));
   LazyCell cell{part.function.release(), std::move(part.inputs)};

@@ -3,7 +3,7 @@
 #ifndef GRAPH_LIB_TRANSFORMS_MICROBATCHES_SPLITTING_LAZYCELL_H
 #define GRAPH_LIB_TRANSFORMS_MICROBATCHES_SPLITTING_LAZYCELL_H
 
-#include "Step.h"
+#include "TrainingStep.h"
 
 namespace mlir::graph {
 
@@ -18,8 +18,8 @@ struct LazyCell {
 
 /// Puts both functions into the module, ahead of the step. A half-precision
 /// addend comes out as f32.
-LazyCell makeLazyCell(Part part, ArrayRef<PartOutput> outputs, Step &step,
-                      SymbolTable &symbols);
+LazyCell makeLazyCell(Part part, ArrayRef<PartOutput> outputs,
+                      TrainingStep &step, SymbolTable &symbols);
 
 } // namespace mlir::graph
 

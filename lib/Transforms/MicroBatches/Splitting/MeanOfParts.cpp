@@ -1,14 +1,14 @@
 // Runs a step on each micro-batch by itself, and takes the means.
 
 #include "PartCalls.h"
-#include "Splits.h"
+#include "SplitStep.h"
 #include "graph/Dialect/Marks.h"
 
 using namespace mlir;
 using namespace mlir::graph;
 
 /// Takes the body of `source`, which is the step or stands for it.
-static Part takePart(Step &step, FuncOp source, Value &key) {
+static Part takePart(TrainingStep &step, FuncOp source, Value &key) {
   Part part{createPrivateFunction(source.getLoc(), "cell")};
   FuncOp function = *part.function;
   Block &body = function.front();
@@ -37,7 +37,7 @@ static Part takePart(Step &step, FuncOp source, Value &key) {
   return part;
 }
 
-LogicalResult graph::splitIntoMeans(Step &step, FuncOp shorter,
+LogicalResult graph::splitIntoMeans(TrainingStep &step, FuncOp shorter,
                                     SymbolTable &symbols) {
   FuncOp function = step.function;
   SmallVector<PartOutput> outputs;

@@ -59,11 +59,11 @@ private:
   }
 
   BatchFlow &flow;
-  Step &step;
+  TrainingStep &step;
   int64_t rows;
   Part part;
   ImplicitLocOpBuilder builder;
-  Counts counts;
+  CountBuilder counts;
   /// Each value as its role says: its rows, its addend, or all of it.
   DenseMap<Value, Value> own;
   DenseMap<Value, Value> localLists;

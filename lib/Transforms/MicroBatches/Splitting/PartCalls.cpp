@@ -7,7 +7,7 @@
 using namespace mlir;
 using namespace mlir::graph;
 
-static void growBatch(Step &step) {
+static void growBatch(TrainingStep &step) {
   for (BatchArgument argument : step.batch)
     argument.value.setType(argument.getType(step.wholeRows));
   step.function.setType(FunctionType::get(step.function.getContext(),
@@ -15,7 +15,7 @@ static void growBatch(Step &step) {
                                           step.function.getResultTypes()));
 }
 
-PartCalls::PartCalls(Step &step, int64_t leastRows)
+PartCalls::PartCalls(TrainingStep &step, int64_t leastRows)
     : step(step), builder(step.function.getLoc(), step.getExit()),
       counts(builder) {
   auto [argument, dim] = step.batch.front();

@@ -11,7 +11,7 @@ namespace mlir::graph {
 /// first, and are fewer if some would have less than `leastRows`.
 class PartCalls {
 public:
-  PartCalls(Step &step, int64_t leastRows);
+  PartCalls(TrainingStep &step, int64_t leastRows);
 
   /// The distinct counts of rows; a dynamic batch has one, which is dynamic.
   SmallVector<int64_t> getPartSizes() const;
@@ -30,9 +30,9 @@ private:
   Value cut(Value whole, BatchAxis axis, int64_t part, bool mustHaveRows);
   Value combine(const PartOutput &output, ArrayRef<Value> parts);
 
-  Step &step;
+  TrainingStep &step;
   ImplicitLocOpBuilder builder;
-  Counts counts;
+  CountBuilder counts;
   Count rows, filled;
   int64_t calls;
 };

@@ -1,7 +1,7 @@
 // --split-micro-batches: reads the options, and checks that the step fits them.
 
 #include "CompositeRules.h"
-#include "Splits.h"
+#include "SplitStep.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Transforms/Composites/Passes.h"
 #include "graph/Transforms/Inlining/Passes.h"
@@ -44,8 +44,8 @@ struct SplitMicroBatches : impl::SplitMicroBatchesBase<SplitMicroBatches> {
 
   InFlightDiagnostic fail() { return emitError(getOperation().getLoc()); }
 
-  LogicalResult readBatch(Step &step);
-  LogicalResult checkParts(Step &step, FuncOp shorter);
+  LogicalResult readBatch(TrainingStep &step);
+  LogicalResult checkParts(TrainingStep &step, FuncOp shorter);
   LogicalResult split();
 
   void runOnUnlinked() override {
@@ -54,7 +54,7 @@ struct SplitMicroBatches : impl::SplitMicroBatchesBase<SplitMicroBatches> {
   }
 };
 
-LogicalResult SplitMicroBatches::readBatch(Step &step) {
+LogicalResult SplitMicroBatches::readBatch(TrainingStep &step) {
   FuncOp function = step.function;
   if (dims.size() > function.getNumArguments())
     return fail() << "dims has " << dims.size() << " entries, for "
@@ -81,7 +81,8 @@ LogicalResult SplitMicroBatches::readBatch(Step &step) {
 }
 
 /// For a function that is written for one micro-batch, of a static size.
-LogicalResult SplitMicroBatches::checkParts(Step &step, FuncOp shorter) {
+LogicalResult SplitMicroBatches::checkParts(TrainingStep &step,
+                                            FuncOp shorter) {
   int64_t own = countRows(step.batch.front());
   step.wholeRows = rows ? rows : own * count;
   step.count = std::min<int64_t>(count, step.wholeRows);
@@ -122,7 +123,7 @@ LogicalResult SplitMicroBatches::split() {
   if (count == 1)
     return success();
   ModuleOp module = getOperation();
-  Step step{module.lookupSymbol<FuncOp>("main"), {}, count, 0};
+  TrainingStep step{module.lookupSymbol<FuncOp>("main"), {}, count, 0};
   if (!step.function || step.function.isExternal() ||
       step.function.getNumResults() == 0)
     return fail() << "micro-batches need a graph.func @main that gives a loss";

@@ -7,7 +7,7 @@
 
 #include "PartBuilder.h"
 #include "PartCalls.h"
-#include "Splits.h"
+#include "SplitStep.h"
 #include "mlir/IR/Matchers.h"
 
 #include <map>
@@ -24,7 +24,7 @@ struct PartRound {
 
 class WholeBatch {
 public:
-  WholeBatch(Step &step, SymbolTable &symbols)
+  WholeBatch(TrainingStep &step, SymbolTable &symbols)
       : step(step), symbols(symbols), flow(step) {}
 
   LogicalResult run();
@@ -38,7 +38,7 @@ private:
   LogicalResult buildCells(PartCalls &calls);
   void scaleCounters(PartCalls &calls);
 
-  Step &step;
+  TrainingStep &step;
   SymbolTable &symbols;
   BatchFlow flow;
   static constexpr int64_t lastRound = INT32_MAX;
@@ -232,6 +232,6 @@ LogicalResult WholeBatch::run() {
   return success();
 }
 
-LogicalResult graph::splitWholeBatch(Step &step, SymbolTable &symbols) {
+LogicalResult graph::splitWholeBatch(TrainingStep &step, SymbolTable &symbols) {
   return WholeBatch(step, symbols).run();
 }

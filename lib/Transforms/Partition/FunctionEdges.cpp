@@ -1,0 +1,300 @@
+// The layouts of the public functions' arguments and results, and the batch.
+
+#include "FunctionEdges.h"
+
+#include "graph/Dialect/EdgeLayout.h"
+#include "graph/Dialect/Marks.h"
+#include "graph/Dialect/Sharding/Marks.h"
+
+using namespace mlir;
+using namespace mlir::graph;
+
+StringRef graph::getArgumentName(BlockArgument argument) {
+  auto named = argument.getLoc()->findInstanceOf<NameLoc>();
+  return named ? named.getName().getValue() : "";
+}
+
+static LogicalResult readDivisors(FunctionOpInterface function, unsigned index,
+                                  Slot &slot) {
+  auto list = function.getArgAttrOfType<ArrayAttr>(index, marks::divisors);
+  if (!list)
+    return success();
+  if (list.size() != slot.extents.size())
+    return function.emitOpError()
+           << "lists " << list.size() << " divisors for argument " << index
+           << ", which has " << slot.extents.size() << " dimensions";
+  auto get = [](Attribute number) {
+    return cast<IntegerAttr>(number).getInt();
+  };
+  for (auto [dim, entry] : llvm::enumerate(list)) {
+    auto pair = dyn_cast<ArrayAttr>(entry);
+    if (slot.type.isDynamicDim(dim))
+      slot.extents[dim] =
+          pair ? getKnownDivisor(get(pair[0]), get(pair[1])) : get(entry);
+  }
+  return success();
+}
+
+LogicalResult FunctionEdges::add(const AnnotationReader &reader,
+                                 FunctionOpInterface function, unsigned index,
+                                 bool isResult) {
+  Type type = isResult ? function.getResultTypes()[index]
+                       : function.getArgumentTypes()[index];
+  FunctionEdge edge{function, index, isResult};
+  if (Attribute mark = isResult ? function.getResultAttr(index, marks::sharding)
+                                : function.getArgAttr(index, marks::sharding)) {
+    std::string name =
+        (isResult ? "result " : "argument ") + std::to_string(index);
+    if (!isResult && !getArgumentName(function.getArgument(index)).empty())
+      name += " '" + getArgumentName(function.getArgument(index)).str() + "'";
+    FailureOr<Request> request =
+        reader.readEdge(function, name, type, cast<ArrayAttr>(mark));
+    if (failed(request))
+      return failure();
+    if (request->isInterleaved && !isResult &&
+        !function.getArgAttr(index, marks::batch))
+      return request->error()
+             << "splits " << name << " along \"" << interleavedAxis
+             << "\", which is only for the batch and for what ops compute";
+    edge.request = *request;
+  }
+  if (!isa<RankedTensorType>(type))
+    return success();
+  edge.slot = isResult
+                  ? &graph.slots[graph.getResultSlots(function, index).front()]
+                  : &graph.getSlot(function.getArgument(index));
+  edge.isBatch = !isResult && function.getArgAttr(index, marks::batch) &&
+                 !edge.slot->extents.empty();
+  edges.push_back(edge);
+  return isResult ? success() : readDivisors(function, index, *edge.slot);
+}
+
+LogicalResult FunctionEdges::read(const AnnotationReader &reader,
+                                  bool splitsBatch) {
+  for (FunctionOpInterface function : graph.entries) {
+    for (unsigned index : llvm::seq(function.getNumArguments()))
+      if (failed(add(reader, function, index, /*isResult=*/false)))
+        return failure();
+    for (unsigned index : llvm::seq(function.getNumResults()))
+      if (failed(add(reader, function, index, /*isResult=*/true)))
+        return failure();
+  }
+  if (!splitsBatch)
+    return success();
+  batchAxes = normalize(MeshAxis{1, devices});
+  for (const FunctionEdge &edge : edges)
+    if (edge.request)
+      batchAxes = subtract(batchAxes, edge.request->layout.getSplitAxes());
+  assumeBatchDivides();
+  return success();
+}
+
+/// A dynamic batch is what the ranks' equal batches add up to.
+void FunctionEdges::assumeBatchDivides() {
+  DenseSet<std::pair<const Slot *, unsigned>> unmarked;
+  if (llvm::none_of(edges, std::mem_fn(&FunctionEdge::isBatch)))
+    unmarked = findDynamicBatch(graph, edges);
+  for (FunctionEdge &edge : edges) {
+    if (edge.isResult || edge.request ||
+        edge.function.getArgAttr(edge.index, marks::divisors))
+      continue;
+    for (auto [dim, extent] : llvm::enumerate(edge.slot->extents))
+      if (edge.slot->type.isDynamicDim(dim) &&
+          ((edge.isBatch && dim == 0) || unmarked.contains({edge.slot, dim})))
+        extent = countParts(batchAxes);
+    edge.isBatch |= unmarked.contains({edge.slot, 0});
+  }
+}
+
+/// If the function only takes equal pieces of dimension 0, such as
+/// micro-batches, it is each piece that the axes should split.
+MeshAxes FunctionEdges::fitToPieces(const Slot &slot,
+                                    ArrayRef<MeshAxis> axes) const {
+  int64_t pieces = 0;
+  for (unsigned index : slot.nodes) {
+    const Node &node = graph.nodes[index];
+    int64_t count = 1;
+    if (node.reads(0) && &graph.slots[node.slots[0]] == &slot)
+      if (ArrayRef<unsigned> dim = node.rule.tensors[0][0];
+          dim.size() == 2 && node.rule.factors[dim[0]].kind == Factor::Whole &&
+          node.rule.factors[dim[1]].kind == Factor::Free)
+        count = node.rule.factors[dim[0]].size;
+    pieces = pieces == 0 || pieces == count ? count : 1;
+  }
+  MeshAxes all{MeshAxis::gap(std::max<int64_t>(pieces, 1))};
+  llvm::append_range(all, axes);
+  all = normalize(all);
+  return normalize(takeMajor(all, slot.extents[0]));
+}
+
+LogicalResult FunctionEdges::install() {
+  for (FunctionEdge &edge : edges) {
+    if (!edge.request)
+      continue;
+    Slot &slot = *edge.slot;
+    if (failed(edge.request->checkDivides(slot)))
+      return failure();
+    if (slot.isClosed)
+      return edge.request->error()
+             << "is for " << edge.request->tensorName
+             << ", which code that is not partitioned also sees";
+    slot.layout = edge.request->layout;
+    if (!slot.extents.empty() && !edge.isResult)
+      slot.layout.dims[0] = fitToPieces(slot, slot.layout.dims[0]);
+    slot.isClosed = true;
+  }
+  return success();
+}
+
+bool FunctionEdges::usesBatchAxes(const TensorLayout &layout) const {
+  return subtract(batchAxes, layout.getSplitAxes()) != batchAxes;
+}
+
+int64_t FunctionEdges::splitMarkedBatch(Propagation &propagation) {
+  int64_t parts = countParts(batchAxes);
+  for (FunctionEdge &edge : edges) {
+    if (!edge.isBatch || edge.request)
+      continue;
+    MeshAxes axes = fitToPieces(*edge.slot, batchAxes);
+    propagation.offer(*edge.slot, 0, axes);
+    parts = std::min(parts, countParts(axes));
+    // A micro-batch of an uneven or dynamic size is not split with its batch.
+    for (unsigned index : edge.slot->nodes)
+      if (const Node &node = graph.nodes[index];
+          isa<StridedSliceOp>(node.op) &&
+          llvm::any_of(node.op->getUsers(), [](Operation *user) {
+            return user->hasAttr(marks::micro);
+          }))
+        parts = std::min(parts, countParts(node.split.getSplitAxes()));
+  }
+  return parts;
+}
+
+int64_t FunctionEdges::splitUnmarkedBatch(Propagation &propagation) {
+  bool hasBatchedOp = false;
+  for (Node &node : graph.nodes) {
+    hasBatchedOp |= node.rule.batch.has_value();
+    if (node.rule.batch && !usesBatchAxes(node.split))
+      propagation.offer(node, *node.rule.batch, batchAxes);
+  }
+  // Beside such an op, another dimension 0 is a weight's and not a batch.
+  for (FunctionEdge &edge : edges) {
+    if (hasBatchedOp || edge.isResult || edge.slot->extents.empty())
+      continue;
+    propagation.offer(*edge.slot, 0, fitToPieces(*edge.slot, batchAxes));
+    if (usesBatchAxes(edge.slot->layout))
+      break;
+  }
+  int64_t repeats = countParts(batchAxes);
+  for (const Slot &slot : graph.slots)
+    repeats = std::min(
+        repeats, countParts(subtract(batchAxes, slot.layout.getSplitAxes())));
+  return countParts(batchAxes) / repeats;
+}
+
+void FunctionEdges::splitBatch(Propagation &propagation) {
+  if (batchAxes.empty() || edges.empty())
+    return;
+  const FunctionEdge *batch =
+      llvm::find_if(edges, std::mem_fn(&FunctionEdge::isBatch));
+  bool isMarked = batch != edges.end();
+  int64_t parts = isMarked ? splitMarkedBatch(propagation)
+                           : splitUnmarkedBatch(propagation);
+  int64_t ranks = countParts(batchAxes);
+  if (parts == ranks)
+    return;
+  FunctionOpInterface function = (isMarked ? batch : edges.begin())->function;
+  InFlightDiagnostic warning =
+      emitWarning(isMarked ? function.getArgument(batch->index).getLoc()
+                           : function.getLoc());
+  warning << "the batch";
+  if (isMarked && !batch->slot->type.isDynamicDim(0))
+    warning << " of " << batch->slot->type.getDimSize(0);
+  warning << " splits into " << parts << (parts == 1 ? " part" : " parts")
+          << " for " << ranks << " devices, so " << ranks - parts
+          << " of them repeat the work of others; the batch, or each "
+             "micro-batch, must be a multiple of "
+          << ranks << " to use all, and micro-batches of one static size";
+}
+
+void FunctionEdges::settle(bool fullBatch) {
+  for (FunctionEdge &edge : edges) {
+    TensorLayout &layout = edge.slot->layout;
+    edge.isData = edge.isBatch || usesBatchAxes(layout);
+    if (edge.request) {
+      layout = edge.request->layout;
+      continue;
+    }
+    for (MeshAxes &axes : layout.dims) {
+      if (fullBatch && !edge.isResult && usesBatchAxes({{axes}, {}}))
+        axes.clear();
+      // A rank's share of the batch is not what it needs of each micro-batch,
+      // but an all-to-all makes it so.
+      if (edge.isBatch)
+        llvm::erase_if(axes, [](MeshAxis axis) { return axis.isGap(); });
+      axes = normalize(getBlockPrefix(axes));
+    }
+  }
+}
+
+/// Dynamic sizes of one name stay equal only if they are split alike.
+static void renameDims(FunctionOpInterface function, unsigned index,
+                       const TensorLayout &layout) {
+  auto names = function.getArgAttrOfType<ArrayAttr>(index, marks::dims);
+  if (!names)
+    return;
+  SmallVector<Attribute> local;
+  for (auto [name, axes] :
+       llvm::zip_equal(names.getAsRange<StringAttr>(), layout.dims))
+    local.push_back(
+        name.empty() || axes.empty()
+            ? name
+            : StringAttr::get(name.getContext(),
+                              name.getValue() + "/" + Twine(countParts(axes))));
+  function.setArgAttr(index, marks::dims,
+                      ArrayAttr::get(names.getContext(), local));
+}
+
+static EdgeLayout getEdgeLayout(const TensorLayout &layout, Stage stage) {
+  MeshAxes mesh = completeMesh(layout.getSplitAxes(), stage.size);
+  EdgeLayout edge{{}, {}, stage.firstRank};
+  for (MeshAxis axis : mesh)
+    edge.mesh.push_back(axis.size);
+  for (const MeshAxes &axes : layout.dims) {
+    edge.dims.emplace_back();
+    for (MeshAxis axis : axes)
+      edge.dims.back().push_back(llvm::find(mesh, axis) - mesh.begin());
+  }
+  return edge;
+}
+
+void FunctionEdges::mark(int64_t stages) const {
+  // Setting one argument's marks copies the list of all, so they go in at once.
+  const FunctionEdge *edge = edges.begin();
+  for (FunctionOpInterface function : graph.entries) {
+    auto own = function->getAttrOfType<IntegerAttr>(marks::stage);
+    Stage stage = *Stage::get(devices * stages, stages, own ? own.getInt() : 0);
+    MLIRContext *context = function.getContext();
+    for (const FunctionEdge *e = edge;
+         e != edges.end() && e->function == function; ++e)
+      if (!e->isResult)
+        renameDims(function, e->index, e->slot->layout);
+    SmallVector<DictionaryAttr> arguments, results;
+    function.getAllArgAttrs(arguments);
+    function.getAllResultAttrs(results);
+    for (; edge != edges.end() && edge->function == function; ++edge) {
+      DictionaryAttr &all = (edge->isResult ? results : arguments)[edge->index];
+      NamedAttrList list(all);
+      for (StringRef name :
+           {marks::sharding, marks::batch, marks::divisors, marks::fusion})
+        list.erase(name);
+      const TensorLayout &layout = edge->slot->layout;
+      if (stages > 1 || !layout.getSplitAxes().empty())
+        list.set(marks::layout,
+                 getEdgeLayout(layout, stage).toAttribute(context));
+      all = list.getDictionary(context);
+    }
+    function.setAllArgAttrs(arguments);
+    function.setAllResultAttrs(results);
+  }
+}
