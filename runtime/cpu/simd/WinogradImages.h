@@ -38,7 +38,8 @@ public:
   std::vector<int64_t> listWindows(int64_t pixel,
                                    const TiledImage &result) const;
 
-  /// Each of these has a row of `rowStride` in each point for each tile.
+  /// In both, the matrix of each point has a row for each tile, and its rows
+  /// are `rowStride` apart.
   GRAPH_SIMD void readPatches(const float *image, Range tiles, Points to,
                               int64_t rowStride) const;
   void writeTiles(float *image, Range tiles, Range channels, Points from,
