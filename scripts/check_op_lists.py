@@ -1,0 +1,52 @@
+"""Fails where a pass, the verifier or the report lists ops, and asks no trait.
+
+It finds a TypeSwitch, the name of an op as a string, and an `isa` with two or more
+op classes of the graph dialect, as in `isa<AddOp, SubOp>`. It does not see a list that
+is spelled as a chain of `dyn_cast`s.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+FOLDERS = ("Transforms", "Verifier", "Report")
+
+# The patterns that are about just these ops, and read their own operands.
+PATTERNS = {
+    "BatchAxes.cpp": {"StridedSliceOp, PadOp"},
+    "BatchFlow.cpp": {"DivOp, MulOp"},
+    "FuseBatchNorm.cpp": {"ReluOp, ReluGradOp", "BatchNormOp, BatchNormGradOp"},
+    "PartBuilder.cpp": {"StridedSliceOp, PadOp"},
+    "ShapePrerequisites.cpp": {"TupleGetItemOp, ApplyOp"},
+    "UserLibrary.cpp": {"PrimOp, CastOp"},
+}
+UNCHECKED = {"CompositeRules.cpp"}
+
+
+def find_lists(source: str, op_names: set[str]) -> set[str]:
+    code = re.sub("//.*", "", source)
+    found = set(re.findall(r"\bTypeSwitch(?=<)", code))
+    found |= op_names & set(re.findall(r'"(graph\.\w+)"', code))
+    for arguments in re.findall(r"\b(?:isa\w*|IsaPred)<([^<>]+)>", code):
+        if len(ops := re.findall(r"(?<!::)\b\w+Op\b", arguments)) > 1:
+            found.add(", ".join(ops))
+    return found
+
+
+def list_faults(root: Path) -> list[str]:
+    reference = (ROOT / "docs" / "reference" / "ops.md").read_text()
+    op_names = set(re.findall(r"^### `(graph\.\w+)`", reference, re.MULTILINE))
+    return [
+        f"{file.relative_to(root)}: names {ops}; ask a trait or an interface"
+        for folder in FOLDERS
+        for file in sorted((root / "lib" / folder).rglob("*"))
+        if file.suffix in (".cpp", ".h") and file.name not in UNCHECKED
+        for ops in sorted(find_lists(file.read_text(), op_names))
+        if ops not in PATTERNS.get(file.name, ())
+    ]
+
+
+if __name__ == "__main__":
+    root = Path(sys.argv[1]).resolve() if sys.argv[1:] else ROOT
+    sys.exit("\n".join(list_faults(root)) or None)
