@@ -1,24 +1,19 @@
 // --interleave-collectives: chooses the chains of ops that become chunks.
 
-#include "Chunks.h"
+#include "ChunkedChain.h"
+#include "CollectiveTiming.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Transforms/Collectives/Lockstep.h"
 #include "graph/Transforms/Collectives/Passes.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 
 namespace mlir::graph {
 
 #define GEN_PASS_DEF_INTERLEAVECOLLECTIVES
 #include "graph/Transforms/Collectives/Passes.h.inc"
 
-/// Whether the op takes long enough to hide a transfer.
-static bool isHeavy(const Link &link) {
-  return isa<AccumulatingOpInterface, FormattedOpInterface>(link.op);
-}
-
 namespace {
 
-using Chain = SmallVector<Link>;
+using Chain = SmallVector<ChainLink>;
 
 class Interleaver {
 public:
@@ -45,7 +40,7 @@ struct InterleaveCollectives
     : impl::InterleaveCollectivesBase<InterleaveCollectives> {
   using Base::Base;
 
-  void runOnOperation() override {
+  void runOnUnlinked() override {
     ModuleOp module = getOperation();
     auto mark = module->getAttrOfType<IntegerAttr>(marks::interleave);
     int64_t count = chunks == 0 && mark ? mark.getInt() : chunks;
@@ -57,7 +52,6 @@ struct InterleaveCollectives
     module->removeAttr(marks::interleave);
     if (count < 2 || !hasCollectives(module))
       return;
-    UnlinkedScope unlinked(module);
     Replication replication(module);
     Lockstep lockstep(module, replication);
     lockstep.forEachBlock(getArgument(),
@@ -71,18 +65,18 @@ struct InterleaveCollectives
 
 void Interleaver::extendBackwards(Chain &chain) const {
   Chain longer = chain;
-  while (!isHeavy(longer.front())) {
-    std::optional<Link> before;
-    const Link &first = longer.front();
+  while (!isHeavy(longer.front().op)) {
+    std::optional<ChainLink> before;
+    const ChainLink &first = longer.front();
     for (auto [x, cut] :
          llvm::zip_equal(first.op->getOperands(), first.operands)) {
       Operation *maker = x.getDefiningOp();
       if (!cut || !maker || maker->getBlock() != &block || !x.hasOneUse() ||
           taken.contains(maker) || isPlainCollective(maker))
         continue;
-      std::optional<Link> link =
+      std::optional<ChainLink> link =
           followCut(maker, maker->getNumOperands(), *cut, chunks);
-      if (link && (!before || isHeavy(*link)))
+      if (link && (!before || isHeavy(link->op)))
         before = link;
     }
     if (!before || longer.size() == maxLinks / 2)
@@ -100,12 +94,12 @@ void Interleaver::extendForwards(Chain &chain) const {
     if (user->getBlock() != &block || taken.contains(user) ||
         segments.at(user) != segments.at(chain.back().op))
       break;
-    std::optional<Link> link =
+    std::optional<ChainLink> link =
         followCut(user, use.getOperandNumber(), chain.back().result, chunks);
     if (!link)
       break;
     chain.push_back(*link);
-    if (isHeavy(*link) || isPlainCollective(user))
+    if (isHeavy(link->op) || isPlainCollective(user))
       worthwhile = chain.size();
   }
   chain.truncate(worthwhile);
@@ -115,17 +109,20 @@ void Interleaver::extendForwards(Chain &chain) const {
 /// chunks. The chain is empty if no cut reaches a heavy op.
 Chain Interleaver::findChain(Operation *collective) const {
   auto getScore = [](const Chain &chain) {
-    return std::pair(llvm::count_if(chain, isHeavy),
-                     -llvm::count_if(chain, [](const Link &link) {
-                       return link.result.outer > 1;
-                     }));
+    return std::pair(
+        llvm::count_if(chain,
+                       [](const ChainLink &link) { return isHeavy(link.op); }),
+        -llvm::count_if(chain, [](const ChainLink &link) {
+          return link.result.outer > 1;
+        }));
   };
   Chain best;
   int64_t ranks = cast<CollectiveOpInterface>(collective).getGroupSize();
   for (int64_t outer : {int64_t(1), ranks}) {
     for (unsigned dim : llvm::seq<unsigned>(
              getTensorType(collective->getOperand(0)).getRank())) {
-      std::optional<Link> link = followCut(collective, 0, {dim, outer}, chunks);
+      std::optional<ChainLink> link =
+          followCut(collective, 0, {dim, outer}, chunks);
       if (!link)
         continue;
       Chain chain{*link};
@@ -153,7 +150,7 @@ void Interleaver::run(const Remarks &remarks) {
       continue;
     }
     int64_t bytes = 0;
-    for (const Link &link : chain) {
+    for (const ChainLink &link : chain) {
       taken.insert(link.op);
       if (auto collective = dyn_cast<CollectiveOpInterface>(link.op))
         bytes += collective.getBytesMoved().value_or(0);

@@ -1,7 +1,7 @@
 // --step-parallel: from a few strategies to one program for every rank.
 
+#include "CheckStages.h"
 #include "Partitioner.h"
-#include "Stages.h"
 
 #include "graph/Dialect/CollectiveOps.h"
 #include "graph/Dialect/EdgeLayout.h"
@@ -11,7 +11,6 @@
 #include "graph/Support/Output.h"
 #include "graph/Support/Source.h"
 #include "graph/Transforms/Composites/Passes.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "graph/Transforms/Partition/Passes.h"
 #include "graph/Transforms/Partition/StrategyFile.h"
 #include "mlir/Pass/PassManager.h"
@@ -40,7 +39,7 @@ static Operation *findOp(ModuleOp module, bool (*matches)(Operation *)) {
 
 /// Whether the op is already written for one rank.
 static bool isManual(Operation *op) {
-  return isa<CollectiveOpInterface, RankOp, LocalSliceOp>(op) ||
+  return isa<CollectiveOpInterface>(op) || op->hasTrait<RankDependent>() ||
          hasEdgeMark(op, marks::layout);
 }
 
@@ -72,10 +71,9 @@ struct StepParallel : impl::StepParallelBase<StepParallel> {
     getExpansion().getDependentDialects(registry);
   }
 
-  void runOnOperation() override {
+  void runOnUnlinked() override {
     if (getOperation()->hasAttr(marks::partitioned))
       return markAllAnalysesPreserved();
-    UnlinkedScope unlinked(getOperation());
     if (failed(run()))
       signalPassFailure();
   }

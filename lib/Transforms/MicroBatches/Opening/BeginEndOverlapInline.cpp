@@ -1,9 +1,8 @@
 // --begin-end-overlap-inline: opens the first and the last micro-batch.
 
-#include "Gains.h"
+#include "GainEstimator.h"
 
 #include "graph/Dialect/GraphOps.h"
-#include "graph/Transforms/DynamicShapes/Link.h"
 #include "graph/Transforms/MicroBatches/Passes.h"
 #include "graph/Transforms/Remarks.h"
 
@@ -18,7 +17,7 @@ struct BeginEndOverlapInline
     : impl::BeginEndOverlapInlineBase<BeginEndOverlapInline> {
   using Base::Base;
 
-  void runOnOperation() override {
+  void runOnUnlinked() override {
     ModuleOp root = getOperation();
     if (select != "ends" && select != "cost") {
       emitError(root.getLoc(), "select is '")
@@ -31,7 +30,6 @@ struct BeginEndOverlapInline
     if (failed(machine))
       return signalPassFailure();
 
-    UnlinkedScope unlinked(root);
     GrowthBudget growth(root, "opening micro-batches");
     for (ModuleOp module : listModules(root)) {
       FunctionGraph functions(module);
@@ -41,7 +39,7 @@ struct BeginEndOverlapInline
         gains.emplace(module, opener, *machine);
       for (FunctionOpInterface function : functions.getBottomUp()) {
         auto decisions = opener.open(function, [&] {
-          return gains ? gains->select(function) : Selection::all();
+          return gains ? gains->select(function) : EndSelection::all();
         });
         if (growth.isExhausted())
           return signalPassFailure();

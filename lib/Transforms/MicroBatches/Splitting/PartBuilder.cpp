@@ -9,6 +9,7 @@
 
 #include "FreeRows.h"
 #include "graph/Dialect/Axes.h"
+#include "graph/Dialect/Sizes.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 
@@ -58,11 +59,11 @@ private:
   }
 
   BatchFlow &flow;
-  Step &step;
+  TrainingStep &step;
   int64_t rows;
   Part part;
   ImplicitLocOpBuilder builder;
-  Counts counts;
+  CountBuilder counts;
   /// Each value as its role says: its rows, its addend, or all of it.
   DenseMap<Value, Value> own;
   DenseMap<Value, Value> localLists;
