@@ -1,4 +1,11 @@
 # The runtime: a core, and one library for each target whose dependencies exist.
+# Its layers are core, then ranks, then cpu, cuda and mpi. A folder includes
+# only those before it, as scripts/check_layers.py checks.
+
+# Quick builds leave the compiler unoptimized, but the routines would be too slow.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES "-O0")
+  add_compile_options(-O1)
+endif()
 
 add_library(GraphRuntimeHeaders INTERFACE)
 target_include_directories(GraphRuntimeHeaders INTERFACE
@@ -25,8 +32,9 @@ graph_runtime_library(GraphRuntime graph_runtime
   core/Foreign.cpp core/Producers.cpp core/Program.cpp core/RoutineCache.cpp)
 target_sources(GraphRuntime PRIVATE
   ranks/Collective.cpp ranks/Combine.cpp ranks/Communicator.cpp
-  ranks/Flights.cpp ranks/HostLink.cpp ranks/Rendezvous.cpp ranks/Routines.cpp
-  ranks/Shuffles.cpp ranks/ThreadLane.cpp ranks/Threads.cpp)
+  ranks/HostLink.cpp ranks/Membership.cpp ranks/Rendezvous.cpp
+  ranks/Routines.cpp ranks/Shuffles.cpp ranks/StartedCollectives.cpp
+  ranks/ThreadLane.cpp ranks/ThreadTransport.cpp)
 target_link_libraries(GraphRuntime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 set(MPI_CXX_SKIP_MPICXX ON)

@@ -1,27 +1,10 @@
-// The C functions that create, inspect and run programs.
+// The C functions that inspect, run and destroy programs.
 
 #include "core/Error.h"
 #include "core/Program.h"
 #include "graph_runtime_state.h"
 
 using namespace graph::runtime;
-
-GraphProgram *graphProgramCreate(const GraphImage *image) {
-  return graphProgramCreateRank(image, nullptr);
-}
-
-GraphProgram *graphProgramCreateRank(const GraphImage *image,
-                                     GraphCommunicator *communicator) {
-  return reportErrors<GraphProgram *>(nullptr, [&] {
-    if (!image)
-      fail("the image is null");
-    if (image->abiVersion != GRAPH_ABI_VERSION)
-      fail("the program was compiled for version ", image->abiVersion,
-           " of the runtime, but this is version ", GRAPH_ABI_VERSION,
-           "; rebuild it with graph-run FILE.mlir --emit-library=FILE.so");
-    return new GraphProgram(*image, communicator);
-  });
-}
 
 void graphProgramDestroy(GraphProgram *program) { delete program; }
 

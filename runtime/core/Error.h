@@ -10,6 +10,11 @@
 
 namespace graph::runtime {
 
+/// Its message names the op already.
+struct GRAPH_API CollectiveError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 /// Throws an error whose message is `parts`, printed one after another.
 template <typename... Parts>
 [[noreturn]] void fail(const Parts &...parts) {

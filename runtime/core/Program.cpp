@@ -3,7 +3,6 @@
 #include "core/Program.h"
 
 #include "core/Error.h"
-#include "ranks/Collective.h"
 
 #include <algorithm>
 #include <utility>
@@ -23,21 +22,12 @@ static GraphDevice *openDevice(const GraphImage &image) {
 }
 
 GraphProgram::GraphProgram(const GraphImage &image,
-                           GraphCommunicator *communicator)
+                           std::unique_ptr<Membership> membership)
     : entry(image.entry), signature(image.signature), device(openDevice(image)),
       memory(*device, signature.getInteger("arena")),
-      communicator(communicator),
+      membership(std::move(membership)),
       staging(signature.getInputs().size() + signature.getOutputs().size()),
       arguments(staging.size() + 2) {}
-
-GraphCommunicator &GraphProgram::getCommunicator() {
-  if (!communicator) {
-    ownCommunicator =
-        std::make_unique<GraphCommunicator>(std::move(connectThreads(1)[0]));
-    communicator = ownCommunicator.get();
-  }
-  return *communicator;
-}
 
 int64_t GraphProgram::getPeakBytes() const {
   std::lock_guard lock(turn);
@@ -117,8 +107,7 @@ void GraphProgram::run(std::span<const GraphTensor> inputs,
                allocate != nullptr);
 
   std::lock_guard lock(turn);
-  if (communicator && communicator->getPlace().localRanks > 1)
-    device->limitCores(communicator->getPlace().getCoresPerRank());
+  membership->shareCores(*device);
   followConfiguration();
 
   host.stream = stream;
@@ -133,9 +122,9 @@ void GraphProgram::run(std::span<const GraphTensor> inputs,
 
   // The device is wound up even after an error, but the first one is reported.
   std::exception_ptr firstError = std::exchange(error, nullptr);
-  if (firstError && communicator)
+  if (firstError)
     reportErrors(false, [&] {
-      communicator->flights.abandon(firstError);
+      membership->abandonRun(firstError);
       return true;
     });
   attempt([&] {
@@ -342,7 +331,7 @@ std::unique_ptr<Routine> GraphProgram::prepare(const char *text,
     return prepareCommon(descriptor, *this);
   std::unique_ptr<Routine> routine = device->prepare(descriptor);
   if (!routine)
-    routine = prepareCollective(descriptor, *this);
+    routine = membership->prepare(descriptor, *this);
   if (!routine)
     fail("this device has no routine '", descriptor.getRoutine(), "'");
   return routine;

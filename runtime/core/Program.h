@@ -4,17 +4,19 @@
 #define GRAPH_RUNTIME_CORE_PROGRAM_H
 
 #include "core/Faults.h"
+#include "core/Membership.h"
 #include "core/Memory.h"
 #include "core/RoutineCache.h"
-#include "ranks/Communicator.h"
 
 #include <exception>
+#include <list>
+#include <map>
 #include <mutex>
 
 struct GraphProgram {
 public:
-  /// Without a communicator, it is the only rank of its job.
-  GraphProgram(const GraphImage &image, GraphCommunicator *communicator);
+  GraphProgram(const GraphImage &image,
+               std::unique_ptr<graph::runtime::Membership> membership);
 
   /// The program that this thread is running, or null.
   static GraphProgram *getRunning();
@@ -51,7 +53,7 @@ public:
   GraphDevice &getDevice() { return *device; }
   graph::runtime::WorkingMemory &getMemory() { return memory; }
   graph::runtime::Faults &getFaults() { return faults; }
-  GraphCommunicator &getCommunicator();
+  GraphCommunicator &getCommunicator() { return membership->getCommunicator(); }
   graph::runtime::ForeignHost &getHost() { return host; }
 
   /// Only prepares the routine if `buffers` is null.
@@ -84,8 +86,7 @@ private:
   graph::runtime::ForeignHost host{*device};
   graph::runtime::Faults faults{*device};
   graph::runtime::WorkingMemory memory;
-  GraphCommunicator *communicator;
-  std::unique_ptr<GraphCommunicator> ownCommunicator;
+  std::unique_ptr<graph::runtime::Membership> membership;
 
   struct {
     std::span<const GraphTensor> inputs, outputs;

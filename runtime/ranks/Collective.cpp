@@ -98,7 +98,7 @@ void Collective::countCall(int64_t bytesReceived) {
 }
 
 void TensorCollective::run(void **buffers, std::byte *scratch) {
-  Journal::Blocked blocked(communicator.journal);
+  StepProfile::Blocked blocked(communicator.profile);
   if (!group.ranks.empty())
     meet();
   move(getLink(), static_cast<std::byte *>(buffers[0]),
@@ -111,8 +111,8 @@ void TensorCollective::countCall() {
     Collective::countCall(getBytesReceived());
 }
 
-Part::Part(const TensorType &type, int64_t axis, int64_t first,
-           int64_t slices) {
+TensorSlice::TensorSlice(const TensorType &type, int64_t axis, int64_t first,
+                         int64_t slices) {
   if (axis >= std::ssize(type.shape) || first < 0 ||
       first + slices > type.shape[axis])
     fail(spell(type.getView()), " has no slices ", first, " to ",
@@ -126,8 +126,8 @@ Part::Part(const TensorType &type, int64_t axis, int64_t first,
   stride = type.shape[axis] * sliceBytes;
 }
 
-Part Part::getBlock(const TensorType &type, int64_t axis, int64_t index,
-                    int64_t count) {
+TensorSlice TensorSlice::getBlock(const TensorType &type, int64_t axis,
+                                  int64_t index, int64_t count) {
   int64_t size = axis < std::ssize(type.shape) ? type.shape[axis] : 0;
   if (size % count != 0)
     fail("dimension ", axis, " (size ", size, ") is split into ", count,
@@ -135,12 +135,13 @@ Part Part::getBlock(const TensorType &type, int64_t axis, int64_t index,
   return {type, axis, size / count * index, size / count};
 }
 
-void Part::pack(Link &link, std::byte *tensor, std::byte *dense) const {
+void TensorSlice::pack(Link &link, std::byte *tensor, std::byte *dense) const {
   if (getBytes() > 0)
     link.copyRows({dense, rowBytes}, {tensor + offset, stride}, rowBytes, rows);
 }
 
-void Part::unpack(Link &link, std::byte *dense, std::byte *tensor) const {
+void TensorSlice::unpack(Link &link, std::byte *dense,
+                         std::byte *tensor) const {
   if (getBytes() > 0)
     link.copyRows({tensor + offset, stride}, {dense, rowBytes}, rowBytes, rows);
 }

@@ -69,14 +69,15 @@ protected:
 };
 
 /// Some slices of a dense tensor along one axis.
-struct Part {
+struct TensorSlice {
   /// The whole tensor.
-  explicit Part(const TensorType &type)
+  explicit TensorSlice(const TensorType &type)
       : rowBytes(type.bytes), stride(type.bytes) {}
-  Part(const TensorType &type, int64_t axis, int64_t first, int64_t slices);
+  TensorSlice(const TensorType &type, int64_t axis, int64_t first,
+              int64_t slices);
   /// One of `count` equal blocks.
-  static Part getBlock(const TensorType &type, int64_t axis, int64_t index,
-                       int64_t count);
+  static TensorSlice getBlock(const TensorType &type, int64_t axis,
+                              int64_t index, int64_t count);
 
   int64_t getBytes() const { return rowBytes * rows; }
   bool isDense() const { return rows == 1 || rowBytes == stride; }

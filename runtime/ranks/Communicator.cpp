@@ -95,7 +95,7 @@ void GraphCommunicator::count(int64_t op, const Traffic &call) {
 }
 
 void GraphCommunicator::finish(const char *failure) {
-  lastJournal = std::exchange(journal, {});
+  lastProfile = std::exchange(profile, {});
   lastViews.clear();
   lastTraffic = std::exchange(traffic, {});
   for (const auto &[op, record] : lastTraffic)
@@ -175,11 +175,11 @@ graphCommunicatorTraffic(const GraphCommunicator *communicator,
 }
 
 double graphCommunicatorBlockedSeconds(const GraphCommunicator *communicator) {
-  return communicator->lastJournal.blockedSeconds;
+  return communicator->lastProfile.blockedSeconds;
 }
 
 const GraphSpan *graphCommunicatorSpans(const GraphCommunicator *communicator,
                                         int64_t *count) {
-  *count = std::ssize(communicator->lastJournal.spans);
-  return communicator->lastJournal.spans.data();
+  *count = std::ssize(communicator->lastProfile.spans);
+  return communicator->lastProfile.spans.data();
 }

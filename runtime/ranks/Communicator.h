@@ -5,8 +5,8 @@
 
 #include "core/Device.h"
 #include "graph_runtime_ranks.h"
-#include "ranks/Flights.h"
-#include "ranks/Journal.h"
+#include "ranks/StartedCollectives.h"
+#include "ranks/StepProfile.h"
 
 #include <sys/types.h>
 
@@ -42,9 +42,9 @@ public:
   void count(int64_t op, const graph::runtime::Traffic &call);
   std::span<const GraphTraffic> getTraffic() const { return lastViews; }
 
-  graph::runtime::Flights flights;
+  graph::runtime::StartedCollectives started;
   /// Of this step, and of the last that was finished.
-  graph::runtime::Journal journal, lastJournal;
+  graph::runtime::StepProfile profile, lastProfile;
 
 private:
   /// The child of a fork has no thread to use or to join.

@@ -3,6 +3,7 @@
 #ifndef GRAPH_RUNTIME_RANKS_RENDEZVOUS_H
 #define GRAPH_RUNTIME_RANKS_RENDEZVOUS_H
 
+#include "core/Error.h"
 #include "ranks/Transport.h"
 
 #include <deque>
@@ -11,11 +12,6 @@
 #include <stdexcept>
 
 namespace graph::runtime {
-
-/// Its message names the op already.
-struct GRAPH_API CollectiveError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 struct Operation {
   /// What partners must agree on: kind, types, attributes and ranks.

@@ -41,9 +41,9 @@ class LocalSlice final : public Collective {
 public:
   LocalSlice(const Descriptor &descriptor, GraphProgram &program)
       : Collective(descriptor, program, Members::Row),
-        block(Part::getBlock(descriptor.getInputs().at(0),
-                             descriptor.getInteger("axis"), group.position,
-                             group.size())) {
+        block(TensorSlice::getBlock(descriptor.getInputs().at(0),
+                                    descriptor.getInteger("axis"),
+                                    group.position, group.size())) {
     descriptor.expectTensors(1, 1);
   }
 
@@ -52,7 +52,7 @@ public:
   }
 
 private:
-  Part block;
+  TensorSlice block;
 };
 
 class Start final : public Routine {
@@ -61,7 +61,7 @@ public:
       : collective(std::move(collective)), program(program) {}
 
   void run(void **buffers, std::byte *scratch) override {
-    program.getCommunicator().flights.start(program, collective, buffers[0],
+    program.getCommunicator().started.start(program, collective, buffers[0],
                                             buffers[1]);
   }
 
@@ -76,7 +76,7 @@ public:
       : program(program), op(descriptor.getInteger("op")) {}
 
   void run(void **buffers, std::byte *scratch) override {
-    program.getCommunicator().flights.wait(program, op);
+    program.getCommunicator().started.wait(program, op);
   }
 
 private:
@@ -89,18 +89,18 @@ private:
 class Mark final : public Routine {
 public:
   Mark(const Descriptor &descriptor, GraphProgram &program)
-      : device(program.getDevice()), journal(program.getCommunicator().journal),
+      : device(program.getDevice()), profile(program.getCommunicator().profile),
         label(descriptor.has("label") ? descriptor.getInteger("label")
-                                      : Journal::noLabel) {}
+                                      : StepProfile::noLabel) {}
 
   void run(void **buffers, std::byte *scratch) override {
     device.wait();
-    journal.mark(label);
+    profile.mark(label);
   }
 
 private:
   GraphDevice &device;
-  Journal &journal;
+  StepProfile &profile;
   int64_t label;
 };
 
@@ -122,11 +122,11 @@ public:
     if (!reduction.scatters)
       return;
     int64_t axis = descriptor.getInteger("axis");
-    if (Part::getBlock(in, axis, 0, ranks).isDense())
+    if (TensorSlice::getBlock(in, axis, 0, ranks).isDense())
       return;
     packedOffset = reserveScratch(in.bytes);
     for (int64_t position = 0; position < ranks; ++position)
-      blocks.push_back(Part::getBlock(in, axis, position, ranks));
+      blocks.push_back(TensorSlice::getBlock(in, axis, position, ranks));
   }
 
   void move(Link &link, std::byte *in, std::byte *out,
@@ -142,7 +142,7 @@ private:
 
   Reduction reduction;
   /// The input's blocks, unless they lie one after another already.
-  std::vector<Part> blocks;
+  std::vector<TensorSlice> blocks;
   int64_t packedOffset = 0, bytesReceived = 0;
 };
 
@@ -157,7 +157,7 @@ public:
         bytes(descriptor.getInputs().at(0).bytes) {}
 
   void run(void **buffers, std::byte *scratch) override {
-    Journal::Blocked blocked(communicator.journal);
+    StepProfile::Blocked blocked(communicator.profile);
     auto copyToHost = [&] {
       std::string payload(bytes, 0);
       if (bytes > 0)
@@ -186,7 +186,7 @@ public:
         bytes(descriptor.getOutputs().at(0).bytes) {}
 
   void run(void **buffers, std::byte *scratch) override {
-    Journal::Blocked blocked(communicator.journal);
+    StepProfile::Blocked blocked(communicator.profile);
     Rendezvous &rendezvous = communicator.getRendezvous();
     std::string payload =
         device.isHost() || bytes == 0

@@ -36,7 +36,7 @@ public:
   void allGather(const Descriptor &descriptor) {
     int64_t axis = descriptor.getInteger("axis");
     for (int64_t peer = 0; peer < group.size(); ++peer) {
-      sends.push_back({peer, Part(in)});
+      sends.push_back({peer, TensorSlice(in)});
       receives.push_back({peer, getBlock(out, axis, peer)});
     }
   }
@@ -53,8 +53,8 @@ public:
   void broadcast(const Descriptor &descriptor) {
     int64_t root = descriptor.getInteger("root");
     for (int64_t peer = 0; root == group.position && peer < group.size();)
-      sends.push_back({peer++, Part(in)});
-    receives.push_back({root, Part(out)});
+      sends.push_back({peer++, TensorSlice(in)});
+    receives.push_back({root, TensorSlice(out)});
   }
 
   void scatter(const Descriptor &descriptor) {
@@ -62,17 +62,17 @@ public:
             axis = descriptor.getInteger("axis");
     for (int64_t peer = 0; peer < group.size(); ++peer) {
       // Every rank cuts the blocks, so that all refuse an uneven size.
-      Part block = getBlock(in, axis, peer);
+      TensorSlice block = getBlock(in, axis, peer);
       if (root == group.position)
         sends.push_back({peer, block});
     }
-    receives.push_back({root, Part(out)});
+    receives.push_back({root, TensorSlice(out)});
   }
 
   void gather(const Descriptor &descriptor) {
     int64_t root = descriptor.getInteger("root"),
             axis = descriptor.getInteger("axis");
-    sends.push_back({root, Part(in)});
+    sends.push_back({root, TensorSlice(in)});
     for (int64_t peer = 0; root == group.position && peer < group.size();
          ++peer)
       receives.push_back({peer, getBlock(out, axis, peer)});
@@ -84,14 +84,14 @@ public:
             high = descriptor.getInteger("high");
     bool periodic = descriptor.getFlag("periodic");
     // The order matters where one rank is the neighbour on both sides.
-    auto add = [&](std::vector<Move> &moves, int64_t step, Part part) {
+    auto add = [&](std::vector<Move> &moves, int64_t step, TensorSlice part) {
       int64_t peer = group.position + step;
       if (periodic || (peer >= 0 && peer < group.size()))
         moves.push_back({(peer + group.size()) % group.size(), part});
     };
     add(sends, 1, {in, axis, size - low, low});
     add(receives, -1, {out, axis, 0, low});
-    add(sends, 0, Part(in));
+    add(sends, 0, TensorSlice(in));
     add(receives, 0, {out, axis, low, size});
     add(sends, -1, {in, axis, 0, high});
     add(receives, 1, {out, axis, low + size, high});
@@ -104,16 +104,16 @@ public:
     int64_t rank = communicator.getPlace().rank;
     for (size_t pair = 0; pair < rows.size(); pair += 2) {
       if (rows[pair] == rank)
-        sends.push_back({getPosition(rows[pair + 1]), Part(in)});
+        sends.push_back({getPosition(rows[pair + 1]), TensorSlice(in)});
       if (rows[pair + 1] == rank)
-        receives.push_back({getPosition(rows[pair]), Part(out)});
+        receives.push_back({getPosition(rows[pair]), TensorSlice(out)});
     }
   }
 
 protected:
   struct Move {
     int64_t peer;
-    Part part;
+    TensorSlice part;
   };
 
   int64_t getBytesReceived() const override {
@@ -127,8 +127,9 @@ protected:
   std::vector<Move> sends, receives;
 
 private:
-  Part getBlock(const TensorType &type, int64_t axis, int64_t index) const {
-    return Part::getBlock(type, axis, index, group.size());
+  TensorSlice getBlock(const TensorType &type, int64_t axis,
+                       int64_t index) const {
+    return TensorSlice::getBlock(type, axis, index, group.size());
   }
 };
 
@@ -158,7 +159,7 @@ private:
 
 void Shuffle::move(Link &link, std::byte *from, std::byte *to,
                    std::byte *scratch) const {
-  auto place = [&](const Part &part, std::byte *tensor) {
+  auto place = [&](const TensorSlice &part, std::byte *tensor) {
     if (part.isDense())
       return tensor + part.offset;
     scratch += roundUp(part.getBytes(), alignment);
@@ -218,7 +219,7 @@ void UnequalAllToAll::run(void **buffers, std::byte *scratch) {
   std::string own(listBytes, 0);
   device.copy(own.data(), buffers[1], listBytes);
   device.wait();
-  Journal::Blocked blocked(communicator.journal);
+  StepProfile::Blocked blocked(communicator.profile);
   std::vector<int64_t> counts(group.size() * group.size()), received;
   std::memcpy(counts.data(), meet(own).data(), group.size() * listBytes);
   try {

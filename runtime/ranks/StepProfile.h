@@ -1,7 +1,7 @@
 // What a rank spends a step's time on.
 
-#ifndef GRAPH_RUNTIME_RANKS_JOURNAL_H
-#define GRAPH_RUNTIME_RANKS_JOURNAL_H
+#ifndef GRAPH_RUNTIME_RANKS_STEPPROFILE_H
+#define GRAPH_RUNTIME_RANKS_STEPPROFILE_H
 
 #include "graph_runtime_ranks.h"
 
@@ -10,7 +10,7 @@
 
 namespace graph::runtime {
 
-struct Journal {
+struct StepProfile {
   static constexpr int64_t noLabel = -1;
 
   static double now() {
@@ -21,12 +21,12 @@ struct Journal {
   /// Its lifetime counts as blocked.
   class Blocked {
   public:
-    explicit Blocked(Journal &journal) : journal(journal) {}
+    explicit Blocked(StepProfile &profile) : profile(profile) {}
     Blocked(const Blocked &) = delete;
-    ~Blocked() { journal.blockedSeconds += now() - begin; }
+    ~Blocked() { profile.blockedSeconds += now() - begin; }
 
   private:
-    Journal &journal;
+    StepProfile &profile;
     double begin = now();
   };
 
@@ -46,4 +46,4 @@ struct Journal {
 
 } // namespace graph::runtime
 
-#endif // GRAPH_RUNTIME_RANKS_JOURNAL_H
+#endif // GRAPH_RUNTIME_RANKS_STEPPROFILE_H

@@ -1,7 +1,7 @@
 // The collectives that a run has started and not yet waited for.
 
-#ifndef GRAPH_RUNTIME_RANKS_FLIGHTS_H
-#define GRAPH_RUNTIME_RANKS_FLIGHTS_H
+#ifndef GRAPH_RUNTIME_RANKS_STARTEDCOLLECTIVES_H
+#define GRAPH_RUNTIME_RANKS_STARTEDCOLLECTIVES_H
 
 #include "graph_runtime_ranks.h"
 #include "ranks/Lane.h"
@@ -12,7 +12,7 @@ namespace graph::runtime {
 
 class TensorCollective;
 
-class Flights {
+class StartedCollectives {
 public:
   void start(GraphProgram &program,
              std::shared_ptr<TensorCollective> collective, void *in, void *out);
@@ -22,13 +22,13 @@ public:
   void abandon(const std::exception_ptr &failure);
 
 private:
-  /// A frame of the program. Flights take turns, so they share it.
+  /// A frame of the program. Collectives take turns, so they share it.
   struct Scratch {
     void *data;
     int64_t bytes;
   };
 
-  struct Flight {
+  struct Entry {
     /// The program may drop its own routine meanwhile.
     std::shared_ptr<TensorCollective> collective;
     std::shared_ptr<Scratch> scratch;
@@ -37,10 +37,10 @@ private:
   };
 
   Lane *lane = nullptr;
-  std::list<Flight> flights;
+  std::list<Entry> entries;
   std::weak_ptr<Scratch> newestScratch;
 };
 
 } // namespace graph::runtime
 
-#endif // GRAPH_RUNTIME_RANKS_FLIGHTS_H
+#endif // GRAPH_RUNTIME_RANKS_STARTEDCOLLECTIVES_H
