@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
-from graph_opt.sharding import Layout, Strategy
+from graph_opt.sharding_types import Layout, Strategy
 
 __version__: str
 

@@ -41,7 +41,7 @@ def _export(index: int, value: Any) -> tuple[object, object]:
     """The value's elements in row-major order, and a DLPack capsule of them."""
     try:
         if _is_torch_tensor(value):
-            from graph_opt.pytorch.tensors import to_capsule, to_dense
+            from graph_opt.pytorch_runtime.tensors import to_capsule, to_dense
 
             tensor = to_dense(value)
             return tensor, to_capsule(tensor)
@@ -151,8 +151,8 @@ class CompiledModule:
         ):
             return
         if program.follows_torch or tensors:
-            from graph_opt.pytorch.generator import draw_key
-            from graph_opt.pytorch.gpu_settings import is_captured
+            from graph_opt.pytorch_runtime.generator import draw_key
+            from graph_opt.pytorch_runtime.gpu_settings import is_captured
 
             # Each launch of the caller's graph continues from the last key.
             if not is_captured(tensors):
@@ -162,7 +162,7 @@ class CompiledModule:
         """A call with PyTorch's tensors has its TF32 flags and its allocator."""
         tf32, allocator = (False, False), (0, 0)
         if tensors:
-            from graph_opt.pytorch.gpu_settings import find_allocator, read_tf32
+            from graph_opt.pytorch_runtime.gpu_settings import find_allocator, read_tf32
 
             tf32, allocator = read_tf32(), find_allocator(tensors)
         self._program.allow_tf32(*tf32)
@@ -173,7 +173,7 @@ class CompiledModule:
     ) -> tuple[Callable[[Sequence[int], str], Any], int]:
         """What makes a result from its shape and element type, and the CUDA stream."""
         if tensors:
-            from graph_opt.pytorch.tensors import choose_allocator
+            from graph_opt.pytorch_runtime.tensors import choose_allocator
 
             return choose_allocator(tensors, self)
         if any(element not in _NUMPY_TYPES for _, element in self._output_types):

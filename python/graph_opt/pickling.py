@@ -22,7 +22,7 @@ class Snapshot:
     def restore(self) -> Module:
         module = Module.parse(self.text)
         if self.mindspore_prims:
-            from graph_opt.mindspore import fallback
+            from graph_opt.mindspore_runtime import fallback
 
             fallback.register(self.mindspore_prims)
             module._mindspore_prims = self.mindspore_prims

@@ -9,11 +9,8 @@ from typing import Any
 
 from graph_opt._native import Error, Module
 from graph_opt.output_files import write_outputs
-
-# For each dimension: an axis, several axes (major first), or None.
-Layout = Sequence[str | Sequence[str] | None]
-# For each operand: the number of parts of each dimension.
-Strategy = Sequence[Sequence[int]]
+from graph_opt.sharding_types import Layout as Layout
+from graph_opt.sharding_types import Strategy as Strategy
 
 _CHUNK_AXIS = "interleaved_parallel"
 

@@ -11,7 +11,7 @@ import pytest
 import torch
 from checkout import BUILD, GRAPH_RUN, STAND_IN, preloading, succeed
 
-from graph_opt.pytorch import gpu_settings
+from graph_opt.pytorch_runtime import gpu_settings
 
 T = "tensor<2x2x1x1xf32>"
 # Library calls alone, with an arena, scratch space and a constant.
@@ -318,7 +318,7 @@ def test_the_old_and_the_new_tf32_flags_are_read_alike():
     script = """
 import torch
 from torch import backends
-from graph_opt.pytorch.gpu_settings import read_tf32
+from graph_opt.pytorch_runtime.gpu_settings import read_tf32
 assert read_tf32() == (False, True)
 torch.set_float32_matmul_precision("high")
 assert read_tf32() == (True, True)

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import Any
 
 from graph_opt.ir.printer import number_literal, string_literal, verbatim
-from graph_opt.ir.spans import Positions, Span, is_dynamic, length, span
+from graph_opt.ir.spans import Positions, Span, is_dynamic, length, whole
 from graph_opt.ir.values import (
     Formula,
     Number,
@@ -188,7 +188,7 @@ class Builder:
         return result
 
     def slice(self, x: Tensor, axis: int, positions: Positions) -> Tensor:
-        if positions == span(0, x.shape[axis]):
+        if positions == whole(x.shape[axis]):
             return x
         stop = positions.stop
         # A descending range that ends at 0 stops at -1, which would mean the last.

@@ -15,7 +15,6 @@ from graph_opt.ir.spans import Positions as Positions
 from graph_opt.ir.spans import Span as Span
 from graph_opt.ir.spans import is_dynamic as is_dynamic
 from graph_opt.ir.spans import length as length
-from graph_opt.ir.spans import span as span
 
 
 class DynamicSizeError(Error):
@@ -110,6 +109,13 @@ def smaller(a: Any, b: Any) -> Any:
     if not is_dynamic(a, b):
         return min(a, b)
     return from_expression(Min(expression(a), expression(b)))
+
+
+def span(start: int, count: int, step: int = 1) -> Positions:
+    if not is_dynamic(start, count, step):
+        return range(start, start + count * step, step)
+    step = operator.index(step)
+    return Span(start, count, step, start + count + larger(count - 1, 0) * (step - 1))
 
 
 def if_not_empty(stride: Any) -> Any:

@@ -1,6 +1,5 @@
 """Dynamic sizes and runs of positions, as far as they need no sympy or PyTorch."""
 
-import operator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -25,23 +24,16 @@ class Span:
 
     start: int
     count: int
-    step: int = 1
-
-    @property
-    def stop(self) -> int:
-        from graph_opt.ir.sizes import larger
-
-        gaps: int = larger(self.count - 1, 0)
-        return self.start + self.count + gaps * (self.step - 1)
+    step: int
+    # One past the last position, or `start` if there is none.
+    stop: int
 
 
 Positions = range | Span
 
 
-def span(start: int, count: int, step: int = 1) -> Positions:
-    if is_dynamic(start, count, step):
-        return Span(start, count, operator.index(step))
-    return range(start, start + count * step, step)
+def whole(size: int) -> Positions:
+    return Span(0, size, 1, size) if is_dynamic(size) else range(size)
 
 
 def length(positions: Positions) -> int:

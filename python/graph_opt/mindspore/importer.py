@@ -10,7 +10,6 @@ from typing import Any
 from graph_opt._native import Error, Module
 from graph_opt.ir.printer import print_module
 from graph_opt.micro_batches import MicroBatches
-from graph_opt.mindspore import fallback
 from graph_opt.mindspore.emitter import Emitter
 from graph_opt.mindspore.external import ExternalFiles
 from graph_opt.mindspore.loops import bound_recursion
@@ -20,6 +19,7 @@ from graph_opt.mindspore.omissions import list_opaque_ops, list_unheeded_attribu
 from graph_opt.mindspore.prims import find_leftovers, prim_names
 from graph_opt.mindspore.reader import read_model
 from graph_opt.mindspore.translator import translate
+from graph_opt.mindspore_runtime import fallback
 
 # Gives every prim in MindSpore's spelling its typed op, and expands no other op.
 _SPELL = "expand-composites{ops=identity inline=true}"

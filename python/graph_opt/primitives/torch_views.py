@@ -9,7 +9,7 @@ import torch
 
 from graph_opt.ir.values import TensorType
 from graph_opt.primitives.abi import CUDA, ManagedTensor
-from graph_opt.pytorch.tensors import ELEMENTS
+from graph_opt.pytorch_runtime.tensors import ELEMENTS
 
 
 class TorchViews:

@@ -5,7 +5,7 @@ import torch
 from graph_opt.ir.builder import Operand
 from graph_opt.ir.values import Tensor, TensorType, widened
 from graph_opt.pytorch.aten.registry import Emitter, aten, maps
-from graph_opt.pytorch.tensors import DTYPES
+from graph_opt.pytorch_runtime.tensors import DTYPES
 
 
 @maps(aten.native_dropout)

@@ -26,7 +26,7 @@ from graph_opt.pytorch.backend.calling import (
 from graph_opt.pytorch.backend.fallback import FallbackTranslator, packed_type
 from graph_opt.pytorch.backend.views import dense_order, find_base, inverse, view_of
 from graph_opt.pytorch.symbols import plain
-from graph_opt.pytorch.tensors import DTYPES
+from graph_opt.pytorch_runtime.tensors import DTYPES
 
 _CHANNELS_LAST = [0, 2, 3, 1]
 _IMAGE_MAKERS = ("conv2d", "max_pool", "avg_pool", "batch_norm")

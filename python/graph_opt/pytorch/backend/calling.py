@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import torch
 
 from graph_opt.compiled import CompiledModule
-from graph_opt.pytorch.tensors import DTYPES
+from graph_opt.pytorch_runtime.tensors import DTYPES
 
 NATIVE_DTYPES = frozenset(DTYPES.values())
 

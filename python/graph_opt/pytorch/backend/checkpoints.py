@@ -10,9 +10,9 @@ from torch.fx import Graph, GraphModule, Node
 from torch.utils.checkpoint import CheckpointPolicy
 
 from graph_opt.pytorch.backend.views import find_base
-from graph_opt.pytorch.generator import draw_key, keyed
 from graph_opt.pytorch.recomputation import GRADIENT, RECOMPUTED
 from graph_opt.pytorch.translator import DRAW, Draw, is_random
+from graph_opt.pytorch_runtime.generator import draw_key, keyed
 
 # The name of the node that hands a call's key from the forward to the backward graph.
 SAVED_KEY = "graph_opt_key"

@@ -26,10 +26,10 @@ from graph_opt.pytorch.backend.views import (
     storage_size,
     view_of,
 )
-from graph_opt.pytorch.generator import draw_key
 from graph_opt.pytorch.symbols import plain
 from graph_opt.pytorch.tensors import UnsupportedError, constant, tensor_type
 from graph_opt.pytorch.translator import DRAW, Translator, is_random
+from graph_opt.pytorch_runtime.generator import draw_key
 from graph_opt.report import Fallback
 
 _READS_STORAGE = (

@@ -11,8 +11,8 @@ from torch.utils._pytree import tree_leaves
 
 from graph_opt.primitives.registry import primitive
 from graph_opt.pytorch.backend.calling import Result, name_of, pack
-from graph_opt.pytorch.generator import keyed
 from graph_opt.pytorch.tensors import UnsupportedError
+from graph_opt.pytorch_runtime.generator import keyed
 
 NAME = "PyTorch"
 

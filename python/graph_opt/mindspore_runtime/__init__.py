@@ -1,0 +1,1 @@
+"""What running an imported graph needs of MindSpore."""
