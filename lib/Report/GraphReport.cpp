@@ -28,6 +28,16 @@ StringRef findEntry(ModuleOp module) {
   return candidates.size() == 1 ? candidates.front() : "";
 }
 
+llvm::StringSet<> listTensorNames(ModuleOp module) {
+  llvm::StringSet<> names;
+  for (auto function : module.getOps<FunctionOpInterface>())
+    if (function.isPublic() && !function.isExternal())
+      for (BlockArgument argument : function.getArguments())
+        if (auto name = argument.getLoc()->findInstanceOf<NameLoc>())
+          names.insert(name.getName());
+  return names;
+}
+
 struct GraphReport : impl::GraphReportBase<GraphReport> {
   using Base::Base;
 
@@ -49,7 +59,9 @@ struct GraphReport : impl::GraphReportBase<GraphReport> {
   void runOnOperation() override {
     markAllAnalysesPreserved();
     Journal remarks = takeEntries(&getContext(), *journal);
-    Report report{.machine = machine, .remarks = remarks};
+    Report report{.machine = machine,
+                  .remarks = remarks,
+                  .tensorNames = listTensorNames(getOperation())};
     if (remarks.empty())
       report.remarksNotice =
           "No remarks were collected. Only the passes of graph-opt that run "

@@ -19,6 +19,20 @@ static std::string toPageText(StringRef text) {
   return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
 }
 
+/// The layer of the model that `loc` names, or nothing. A layer has its ops,
+/// their gradients and its parameters.
+static StringRef findLayer(Location loc, const Report &report) {
+  auto named = loc->findInstanceOf<NameLoc>();
+  if (!named)
+    return "";
+  StringRef name = named.getName().strref();
+  if (report.tensorNames.contains(name))
+    return name.rsplit('.').first;
+  name.consume_back(" (backward)");
+  // MindSpore's names are paths that end in the op.
+  return name.rsplit('/').first;
+}
+
 namespace {
 
 /// Names and locations repeat, so tables hold their numbers in one list.
@@ -106,7 +120,7 @@ void DataWriter::write(const Report &report) {
     for (const JournalEntry &entry : report.remarks)
       writeRow({entry.isMade ? "made" : "declined", entry.pass, entry.name,
                 entry.reason, entry.function, describeLocation(entry.loc),
-                entry.metric},
+                findLayer(entry.loc, report), entry.metric},
                {entry.bytes});
   };
   out.object([&] {
@@ -114,10 +128,10 @@ void DataWriter::write(const Report &report) {
     out.attribute("remarksNotice", report.remarksNotice);
     if (report.timeline)
       out.attributeObject("simulation", [&] { writeSimulation(report); });
-    writeTable(
-        "remarks",
-        {"outcome", "pass", "name", "reason", "function", "location", "metric"},
-        {"bytes"}, writeRemarks);
+    writeTable("remarks",
+               {"outcome", "pass", "name", "reason", "function", "location",
+                "layer", "metric"},
+               {"bytes"}, writeRemarks);
     out.attribute("strings", std::move(strings));
   });
 }

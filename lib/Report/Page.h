@@ -6,6 +6,7 @@
 #include "graph/Analysis/Machine.h"
 #include "graph/Analysis/Timeline.h"
 #include "graph/Transforms/Journal.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace mlir::graph {
 
@@ -14,6 +15,8 @@ struct Report {
   Machine machine;
   std::optional<Timeline> timeline;
   ArrayRef<JournalEntry> remarks;
+  /// The names of the model's parameters, buffers and inputs.
+  llvm::StringSet<> tensorNames;
   /// What the page says in place of a part that it lacks.
   std::string timelineNotice, remarksNotice;
 };

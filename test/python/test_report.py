@@ -230,19 +230,72 @@ def test_browser_shows_names_as_text(tmp_path, browser):
     assert browser.evaluate("document.images.length") == 0
 
 
+def choose(browser, identifier, value):
+    browser.evaluate(f"byId('{identifier}').value = '{value}'")
+    browser.evaluate(f"byId('{identifier}').dispatchEvent(new Event('input'))")
+
+
+def read_rows(browser, kind):
+    """The first cell of each row of that class, and its two counts."""
+    rows = f"[...document.querySelectorAll('#remarks .{kind}')]"
+    cells = browser.evaluate(f"{rows}.map(r => [...r.cells].map(c => c.textContent))")
+    return [(row[0], int(row[-3] or 0), int(row[-2] or 0)) for row in cells]
+
+
 def test_browser_filters_rewrites(tmp_path, browser):
     remarks = write_report(tmp_path / "page.html", step()).get_remarks()
     browser.open(tmp_path / "page.html")
 
-    def count_rows(identifier, value):
-        browser.evaluate(f"byId('{identifier}').value = '{value}'")
-        browser.evaluate(f"byId('{identifier}').dispatchEvent(new Event('input'))")
-        return browser.evaluate("byId('remarks').rows.length")
+    def count_rewrites(identifier, value):
+        choose(browser, identifier, value)
+        return sum(made + left for _, made, left in read_rows(browser, "rewrite"))
 
-    assert count_rows("pass", "") == len(remarks)
-    assert count_rows("pass", "begin-end-overlap-inline") == 5
-    assert count_rows("words", "APPLICATION @grad") == 2
-    assert count_rows("outcome", "declined") == 0
+    assert count_rewrites("pass", "") == len(remarks)
+    assert count_rewrites("pass", "begin-end-overlap-inline") == 5
+    assert count_rewrites("words", "APPLICATION @grad") == 2
+    assert count_rewrites("outcome", "declined") == 0
+
+
+def sums(names):
+    """A sum of two products at each location, and a parameter of the layer fc2."""
+    body = "".join(
+        f"""
+        %a{i} = graph.matmul %s{i}, %w : (!t, !t) -> !t loc("{name}")
+        %b{i} = graph.matmul %w, %s{i} : (!t, !t) -> !t loc("{name}")
+        %s{i + 1} = graph.add %a{i}, %b{i} : !t loc("{name}")"""
+        for i, name in enumerate(names)
+    )
+    return f"""!t = tensor<4x4xf32>
+    graph.func @main(%s0: !t, %w: !t loc("fc2.weight")) -> !t {{{body}
+      graph.return %s{len(names)} : !t
+    }}"""
+
+
+def test_browser_groups_rewrites_by_layer_and_pass(tmp_path, browser):
+    names = ["fc10"] * 300 + ["fc2", "fc2 (backward)", "fc2.weight", "net/a-B/Add-op1"]
+    aggregate = "cudnn-inplace-aggregate"
+    write_report(tmp_path / "page.html", sums(names), aggregate)
+    browser.open(tmp_path / "page.html")
+    layers = [("fc2", 3, 0), ("fc10", 300, 0), ("net/a-B", 1, 0)]
+    assert read_rows(browser, "group") == layers
+    assert read_rows(browser, "rewrite") == []
+
+    browser.evaluate("byId('remarks').rows[1].querySelector('button').click()")
+    assert read_rows(browser, "subgroup") == [(aggregate, 300, 0)]
+    assert read_rows(browser, "rewrite") == [("Group", 300, 0)]
+    choose(browser, "grouping", "pass layer")
+    assert read_rows(browser, "group") == [(aggregate, 304, 0)]
+    assert read_rows(browser, "subgroup") == layers
+
+
+def test_browser_shows_many_groups_in_parts(tmp_path, browser):
+    names = [f"fc{i}" for i in range(250)]
+    write_report(tmp_path / "page.html", sums(names), "cudnn-inplace-aggregate")
+    browser.open(tmp_path / "page.html")
+    assert len(read_rows(browser, "group")) == 200
+    browser.evaluate("byId('more').click()")
+    assert [name for name, *_ in read_rows(browser, "group")] == names
+    assert browser.evaluate("byId('more').hidden")
 
 
 def test_browser_zooms_and_pans_through_20000_events(tmp_path, browser):

@@ -24,7 +24,7 @@ function showFigures(totals, remarks) {
   const sum = (key) => roles.reduce((total, role) => total + role[key], 0);
   const [communication, exposed] = [sum("time"), sum("exposed")];
   const hidden = formatShare(Math.max(communication - exposed, 0), communication);
-  const made = remarks.filter((remark) => remark.outcome === "made").length;
+  const made = remarks.filter(isMade).length;
   const figures = [
     ["Step", formatTime(step), "on each rank"],
     ["Compute", formatTime(compute), `${formatShare(compute, step)} of the step`],
