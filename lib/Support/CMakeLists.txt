@@ -1,5 +1,6 @@
 graph_layer(Support
   SOURCES
+    LineWrapper.cpp
     Output.cpp
     Source.cpp
     Target.cpp

@@ -2,6 +2,8 @@
 
 #include "Program.h"
 
+#include "graph/Support/LineWrapper.h"
+
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/map.h>
@@ -24,6 +26,13 @@ static void callCatching(nb::list &errors, nb::handle function,
   }
 }
 
+static std::string wrapLines(const std::string &text) {
+  std::string wrapped;
+  llvm::raw_string_ostream out(wrapped);
+  mlir::graph::LineWrapper(out) << text;
+  return wrapped;
+}
+
 NB_MODULE(_native, scope) {
   const nb::call_guard<nb::gil_scoped_release> withoutGil;
   // PyTorch's caches hold programs until after the interpreter has finished.
@@ -36,6 +45,8 @@ NB_MODULE(_native, scope) {
 
   scope.def("call_catching", &callCatching, "errors"_a, "function"_a,
             "argument"_a, "Appends what the call raises to `errors`.");
+  scope.def("wrap_lines", &wrapLines, "text"_a, withoutGil,
+            "Breaks the long lines of MLIR text, as graph-opt does.");
 
   nb::class_<Module>(scope, "Module", "A module of the graph dialect.",
                      nb::dynamic_attr())

@@ -6,6 +6,7 @@
 #include "Primitives.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Registration.h"
+#include "graph/Support/LineWrapper.h"
 #include "graph/Support/Source.h"
 #include "graph/Transforms/Inlining/Passes.h"
 #include "graph/Transforms/Partition/StrategyFile.h"
@@ -96,7 +97,10 @@ std::string Module::print(bool locations) {
   std::lock_guard lock(mutex);
   std::string text;
   llvm::raw_string_ostream out(text);
-  module->print(out, OpPrintingFlags().enableDebugInfo(locations));
+  {
+    LineWrapper wrapper(out);
+    module->print(wrapper, OpPrintingFlags().enableDebugInfo(locations));
+  }
   return text;
 }
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import rank_jobs
 import torch
+from printed import one_op_a_line
 
 import graph_opt
 
@@ -51,7 +52,7 @@ def tensors(text):
 
 def _ops(module):
     function = ""
-    for line in str(module).splitlines():
+    for line in one_op_a_line(module).splitlines():
         if found := re.search(r"graph\.func (?:private )?@(\w+)", line):
             function = found[1]
         elif found := re.search(r"= graph\.(\w+)", line):
@@ -88,5 +89,7 @@ def flops(module):
 
 def signature(module):
     """The shapes of main's arguments and of its results."""
-    line = next(line for line in str(module).splitlines() if "func @main(" in line)
+    line = next(
+        line for line in one_op_a_line(module).splitlines() if "func @main(" in line
+    )
     return [[shape for shape, _ in tensors(side)] for side in line.split(") -> ")]

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import torch
 from partitioned import collectives, partition
+from printed import one_op_a_line
 from random_collectives import INPUT_SHAPES, RANKS, collectives_program
 from test_parallel_models import MEGATRON, Case, decoder
 from torch import nn
@@ -118,7 +119,7 @@ def test_labels_on_weights_make_the_buckets():
     step = decoder(2).step(
         devices=2, shard_optimizer=True, shard_threshold=1024, fusion=labels
     )
-    fused = str(rewritten(partition(step), "fuse-collectives"))
+    fused = one_op_a_line(rewritten(partition(step), "fuse-collectives"))
     for label in labels.values():
         lines = [line for line in fused.splitlines() if f"fusion = {label} " in line]
         ops = sorted(line.split()[2] for line in lines)

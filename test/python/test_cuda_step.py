@@ -9,6 +9,7 @@ import torch
 from benchmark_cases import FULL, make_resnet
 from checkout import GRAPH_RUN, STAND_IN, preloading, succeed
 from decoder import Decoder, next_token_loss, token_batch
+from printed import one_op_a_line
 from resnet import Bottleneck
 from safetensors.torch import load_file, save_file
 from torch import nn
@@ -51,7 +52,7 @@ def test_closed_micro_batches_transpose_nothing():
     """Only the step's own images, weights and gradients change their layout."""
     step = make_step(torch.float32, 4)
     step.run_passes("graph-optimize,convert-graph-to-cudnn")
-    text = str(step)
+    text = one_op_a_line(step)
     # A kernel that yields what it reads, with its axes in another order.
     transpose = r"\{\s+\^bb0\(%in: f32, %out: f32\):\s+linalg.yield %in "
     cells = re.findall(r"func.func private @cell.*?\n  \}", text, re.DOTALL)

@@ -9,6 +9,7 @@ import torch
 import torch.nn.functional as F
 from checkout import ROOT
 from eager_step import assert_matches_eager, distance, eager_step, run_step
+from printed import one_op_a_line
 from torch import nn
 from torch.utils.checkpoint import checkpoint
 
@@ -149,7 +150,8 @@ def test_tracing_changes_nothing(x, labels):
 
 
 def test_lazy_cell_form(x, labels):
-    text = str(graph_opt.from_torch(Assorted().double(), (x,), labels, micro_batches=3))
+    module = graph_opt.from_torch(Assorted().double(), (x,), labels, micro_batches=3)
+    text = one_op_a_line(module)
     assert re.search(r"graph.func private @cell\(.*no_inline", text)
     assert text.count("graph.partial @cell_grad") == 1
     order = re.findall(r"graph\.(call|apply) .*graph.micro = (\d)", text)

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from mindir_files import MONAD, File
+from printed import one_op_a_line
 
 import graph_opt
 
@@ -150,7 +151,9 @@ def test_a_strategy_reaches_an_op_that_the_importer_builds(file, load):
     x, w = root.input("x", [2, 1, 2, 2]), root.weight("w", X.reshape(1, 1, 2, 2))
     strategy = (2, 1, 1, 1), (1, 1, 1, 1)
     module = load(root.op("Conv2D", x, w, shape=[2, 1, 1, 1], in_strategy=strategy))
-    assert re.search(r"graph.conv2d .*graph.strategy = \[\[2, 1, 1, 1\]", str(module))
+    assert re.search(
+        r"graph.conv2d .*graph.strategy = \[\[2, 1, 1, 1\]", one_op_a_line(module)
+    )
     (y,) = run(module, np.stack([X, -X]).reshape(2, 1, 2, 2), ranks=2)
     assert y.ravel().tolist() == [30, -30]
 
@@ -159,7 +162,7 @@ def test_a_strategy_passes_over_the_tuple_of_its_operands(file, load):
     root, x = file.root, file.root.input("x", [4])
     parts = root.op("MakeTuple", x, root.op("Neg", x, **V), x)
     module = load(root.op("AddN", parts, **V, in_strategy=((2,),) * 3))
-    assert re.search(r"graph.add_n .*graph.strategy = \[\[2\], ", str(module))
+    assert re.search(r"graph.add_n .*graph.strategy = \[\[2\], ", one_op_a_line(module))
     np.testing.assert_equal(run(module, X, ranks=2), (X,))
 
 

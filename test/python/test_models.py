@@ -12,6 +12,7 @@ import pytest
 import torch
 import torchvision
 from eager_step import distance, eager_step, run_step
+from printed import one_op_a_line
 
 import graph_opt
 
@@ -74,7 +75,7 @@ def f32_module(name, micro_batches):
 
 def gradient_adds(module):
     """Counts the sums of images that the backward pass makes."""
-    text = module.to_text(locations=True)
+    text = one_op_a_line(module.to_text(locations=True))
     backward = set(re.findall(r'(#loc\d*) = loc\(".* \(backward\)"\)', text))
     adds = re.findall(
         r"graph\.add(?:_n)? .*tensor<(?:\d+x){4}f32> loc\((#loc\d*)\)", text

@@ -9,6 +9,7 @@ import torchvision
 from decoder import Decoder, next_token_loss, token_batch
 from eager_step import distance, eager_step
 from partitioned import collectives, flops, partition, run, signature
+from printed import one_op_a_line
 
 import graph_opt
 
@@ -110,7 +111,7 @@ def test_gradients_are_reduced_once_after_the_last_micro_batch():
     assert {c.function for c in collectives(local)} == {"main"}
     gradients = [c for c in collectives(local) if c.op == "all_reduce" and c.shape]
     assert len(gradients) == len(list(case.model.parameters()))
-    text = str(local).split("@main")[1]
+    text = one_op_a_line(local).split("@main")[1]
     early = text[: text.rindex("graph.apply")].splitlines()
     # Only the count of words comes first, for the mean.
     assert all(x.endswith("tensor<i64>") for x in early if "graph.all_reduce" in x)

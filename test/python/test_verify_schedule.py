@@ -4,6 +4,7 @@ import re
 
 import pytest
 from checkout import ROOT
+from printed import one_op_a_line
 from random_graphs import sums_program
 
 import graph_opt
@@ -16,7 +17,7 @@ INFER = re.compile(r"(graph\.infer .* id \d+) after\((.*?) : (.*)\)( : tensor<.*
 def after(text, pipeline):
     module = graph_opt.Module.parse(text)
     module.run_passes(pipeline)
-    return str(module)
+    return one_op_a_line(module)
 
 
 def complaint(text):

@@ -1,6 +1,7 @@
 // mlir-opt with the graph dialect and its passes.
 
 #include "graph/Registration.h"
+#include "graph/Support/LineWrapper.h"
 #include "graph/Support/Output.h"
 #include "graph/Support/Source.h"
 #include "graph/Support/Tool.h"
@@ -84,8 +85,10 @@ int main(int argc, char **argv) {
   // Unlike mlir-opt, replace the output only once it is complete.
   bool optimized = true;
   llvm::Error written = graph::writeOutput(output, [&](raw_ostream &stream) {
+    graph::LineWrapper text(stream);
+    raw_ostream &out = config.shouldEmitBytecode() ? stream : text;
     optimized =
-        succeeded(MlirOptMain(stream, std::move(source), registry, config));
+        succeeded(MlirOptMain(out, std::move(source), registry, config));
     return optimized ? llvm::Error::success() : llvm::createStringError("");
   });
   if (!written)

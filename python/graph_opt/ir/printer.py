@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 
+from graph_opt import _native
 from graph_opt.ir.values import (
     FLOATS,
     Function,
@@ -187,4 +188,4 @@ def print_module(
     """The text of a module, without the ops whose results nothing uses."""
     parts = [f"{alias} = {alias.definition}\n" for alias in aliases]
     parts += (_FunctionPrinter().print(function) for function in functions)
-    return "\n".join(parts)
+    return _native.wrap_lines("\n".join(parts))

@@ -48,7 +48,8 @@ def _unescaped(text: str) -> str:
 def list_opaque_ops(module: Module) -> list[str]:
     text, places = module.to_text(locations=True), defaultdict(list)
     aliases = dict(re.findall(rf"^(#\w+) = loc\({_STRING}", text, re.MULTILINE))
-    prim = rf"^ *(?:%\S+ = )?graph\.prim {_STRING}.* loc\((?:(#\w+)|{_STRING})\)$"
+    # A long op takes several lines.
+    prim = rf"^ *(?:%\S+ = )?graph\.prim {_STRING}(?s:.*?) loc\((?:(#\w+)|{_STRING})\)$"
     for name, alias, place in re.findall(prim, text, re.MULTILINE):
         places[_unescaped(name)].append(_unescaped(aliases.get(alias, place)))
     return _describe(

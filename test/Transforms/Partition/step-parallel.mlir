@@ -9,7 +9,8 @@
 // CHECK-SAME: tensor<1x1x1x1xf32> {graph.layout = {dims = {{\[}}[0], [1], [2], [3]], mesh = array<i64: 2, 4, 8, 16>}}
 // CHECK-SAME: tensor<1x1x1x32xf32> {graph.layout = {dims = {{\[}}[0], [1], [3], []], mesh = array<i64: 2, 4, 8, 16>}}
 // CHECK-SAME: -> (tensor<1x1x1x32xf32> {graph.layout = {dims = {{\[}}[0], [1], [2], []], mesh = array<i64: 2, 4, 8, 16>}}
-// CHECK: graph.all_reduce %{{.*}} groups {{\[}}[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15], [16,
+// CHECK: graph.all_reduce %{{.*}} groups {{\[}}[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
+// CHECK-NEXT: [16,
 // CHECK-LABEL: @transposed_weight
 // CHECK-SAME: tensor<1x1x1x1xf32>
 // CHECK-SAME: tensor<32x1xf32> {graph.layout = {dims = {{\[}}[], [1]], mesh = array<i64: 64, 16>}}
