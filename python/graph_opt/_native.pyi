@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
-from graph_opt.sharding import Layout, Strategy
+from graph_opt.sharding_types import Layout, Strategy
 
 __version__: str
 
 class Error(RuntimeError): ...
 
+def wrap_lines(text: str) -> str: ...
 def call_catching(
     errors: list[BaseException], function: Callable[[int], None], argument: int
 ) -> None: ...
