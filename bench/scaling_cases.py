@@ -17,6 +17,7 @@ VERIFY = "graph-verify-schedule"
 OVERLAP = "overlap-collectives"
 CLOSURES = "graph-convert-closures"
 OPTIMIZE = "graph-optimize"
+# Each stage of a lowering is measured as a part of these pipelines.
 DNNL = "convert-graph-to-dnnl"
 CUDNN = "convert-graph-to-cudnn"
 PLAN = "graph-plan-buffers"

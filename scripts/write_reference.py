@@ -42,13 +42,19 @@ def ops_page() -> str:
             ops = [s for s in sections(generate(file, "-gen-op-doc")) if s not in seen]
             seen.update(ops)
             parts += [f"## {title(file)}\n", *ops]
+    options = dialect / "Runtime" / "RuntimeAttrs.td"
+    parts += [
+        f"## {title(options)}\n",
+        *sections(generate(options, "-gen-attrdef-doc")),
+    ]
     return "\n".join(parts)
 
 
 def passes_page() -> str:
+    pipelines = INCLUDE / "graph" / "Pipelines" / "Pipelines.td"
     passes = [
         section
-        for file in INCLUDE.glob("graph/**/Passes.td")
+        for file in [*INCLUDE.glob("graph/**/Passes.td"), pipelines]
         for section in sections(generate(file, "-gen-pass-doc"))
     ]
     intro = "[passes.md](../passes.md) has `--graph-optimize`, and the passes' rules.\n"

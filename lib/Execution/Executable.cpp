@@ -23,18 +23,6 @@ using namespace mlir;
 using namespace mlir::graph;
 namespace fs = llvm::sys::fs;
 
-static std::unique_ptr<Pass> createConversion(Target target) {
-  switch (target) {
-  case Target::Cpu:
-    return createConvertGraphToDnnl();
-  case Target::Cuda:
-    return createConvertGraphToCudnn();
-  case Target::Reference:
-    return createConvertGraphToReference();
-  }
-  llvm_unreachable("unknown target");
-}
-
 static bool isSmallBuffer(Type type) {
   constexpr double maxElements = 4096, assumedDynamicSize = 16;
   auto buffer = dyn_cast<MemRefType>(type);
@@ -71,15 +59,16 @@ static FailureOr<SmallString<0>> lowerToObject(ModuleOp source,
 
   PassManager passes(source.getContext());
   passes.addPass(createSymbolDCEPass());
-  passes.addPass(createConversion(options.target));
+  buildLoweringPipeline(passes, options.target);
+  skipVerifierBetweenStages(passes);
   if (failed(passes.run(*module)))
     return failure();
   HostCode kind = chooseHostCode(*module, options);
   if (options.instrument)
     options.instrument(*module);
-  passes.clear();
-  passes.addPass(createLowerToLLVM({options.entry}));
-  if (failed(passes.run(*module)))
+  PassManager codegen(source.getContext());
+  codegen.addPass(createLowerToLLVM({options.entry}));
+  if (failed(codegen.run(*module)))
     return failure();
   return compileForHost(*module, kind);
 }

@@ -3,6 +3,7 @@ graph_layer(Pipelines
     Closures GraphToRuntime Fusion Buffers MachineCode Verifier Report
   HEADERS graph/Registration.h graph/Transforms/Passes.h
   SOURCES
-    ConvertGraph.cpp
+    ConditionalPasses.cpp
+    Lowering.cpp
     Optimize.cpp
     Registration.cpp)

@@ -2,8 +2,13 @@
 
 #include "graph/Registration.h"
 
+#include "graph/Codegen/Buffers/Passes.h"
+#include "graph/Codegen/Fusion/Passes.h"
+#include "graph/Codegen/GPU/Passes.h"
 #include "graph/Codegen/LLVM/Passes.h"
 #include "graph/Conversion/Closures/Passes.h"
+#include "graph/Conversion/GraphToLinalg/Passes.h"
+#include "graph/Conversion/GraphToRuntime/Passes.h"
 #include "graph/Conversion/UpstreamToGraph/Passes.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Runtime/RuntimeOps.h"
@@ -23,7 +28,7 @@ using namespace mlir;
 void graph::registerDialects(DialectRegistry &registry) {
   registry.insert<GraphDialect, rt::RuntimeDialect>();
   func::registerInlinerExtension(registry);
-  rt::registerBufferization(registry);
+  registerRuntimeModels(registry);
 }
 
 void graph::registerPasses() {
@@ -41,10 +46,16 @@ void graph::registerPasses() {
     registerMicroBatchesPasses();
     registerUpstreamToGraphPasses();
     registerClosuresPasses();
+    registerGraphToLinalgPasses();
+    registerGraphToRuntimePasses();
+    registerFusionPasses();
+    registerBuffersPasses();
+    registerGpuKernelsPasses();
     registerMachineCodePasses();
     registerVerifierPasses();
     registerReportPasses();
     registerPipelinesPasses();
+    registerLoweringPipelines();
     registerOptimizePipeline();
   });
 }

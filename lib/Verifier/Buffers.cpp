@@ -119,10 +119,8 @@ Uses BufferChecker::listUses(Operation *op) {
     if (kernel && kernel.isDpsInit(&operand))
       return kernel.payloadUsesValueFromOperand(&operand) ? Use::Accumulate
                                                           : Use::Cover;
-    if (routine && routine.isDpsInit(&operand)) {
-      auto beta = routine.getOptions().getAs<IntegerAttr>("beta");
-      return beta && !beta.getValue().isZero() ? Use::Accumulate : Use::Cover;
-    }
+    if (routine && routine.isDpsInit(&operand))
+      return routine.accumulates() ? Use::Accumulate : Use::Cover;
     if (callee &&
         callee.getArgAttr(operand.getOperandNumber(), rt::updatedMark))
       return Use::Accumulate;
@@ -153,7 +151,8 @@ Uses BufferChecker::listUses(Operation *op) {
 static std::string describe(Operation *op) {
   std::string name = ("'" + op->getName().getStringRef() + "'").str();
   auto call = dyn_cast<rt::CallOp>(op);
-  return call ? name + " of " + call.getRoutine().str() : name;
+  return call ? name + " of " + stringifyRoutine(call.getRoutine()).str()
+              : name;
 }
 
 LogicalResult BufferChecker::checkIntact(Operation *op, size_t buffer,

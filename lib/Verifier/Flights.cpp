@@ -10,7 +10,8 @@ static LogicalResult report(Operation *op, const Twine &complaint,
                             Operation *start) {
   InFlightDiagnostic error = op->emitOpError(complaint);
   error.attachNote(start->getLoc())
-      << cast<rt::CallOp>(start).getRoutine() << " starts here";
+      << stringifyRoutine(cast<rt::CallOp>(start).getRoutine())
+      << " starts here";
   return error;
 }
 
@@ -30,7 +31,7 @@ LogicalResult Flights::wait(rt::CallOp call, ArrayRef<size_t> buffers) {
   if (start->getBlock() != call->getBlock())
     return report(call, "waits in another block than its collective", start);
   if (operand != buffers[0] ||
-      start.getOptions().get("op") != call.getOptions().get("op"))
+      start.getCollectiveNumber() != call.getCollectiveNumber())
     return report(call, "names another operand or op than its collective",
                   start);
 

@@ -23,22 +23,20 @@ static Attribute describeType(Value value) {
 }
 
 static std::optional<Meeting> readLoweredMeeting(rt::CallOp call) {
-  DictionaryAttr options = call.getOptions();
-  auto groups = options.getAs<DenseI64ArrayAttr>("groups");
-  auto size = options.getAs<IntegerAttr>("group_size");
-  auto agreed = options.getAs<StringAttr>("agreed");
-  if (!groups || !size || !agreed || call.getInputs().empty() ||
-      size.getValue().isNonPositive() ||
-      groups.size() % size.getValue().getLimitedValue(INT64_MAX) != 0 ||
-      llvm::is_contained({"send", "local_slice"}, call.getRoutine()))
+  using enum rt::Routine;
+  auto options = dyn_cast<rt::CollectiveOptionsAttr>(call.getOptions());
+  if (!options ||
+      llvm::is_contained({send, receive, local_slice}, call.getRoutine()))
     return std::nullopt;
-  return Meeting{call,
-                 call.getRoutine(),
-                 groups,
-                 size.getValue().getSExtValue(),
-                 ArrayAttr::get(call.getContext(),
-                                {agreed, describeType(call.getInputs()[0])}),
-                 {nullptr, options.get("identity")}};
+  Builder builder(call);
+  return Meeting{
+      call,
+      stringifyRoutine(call.getRoutine()),
+      options.getGroups(),
+      options.getGroupSize(),
+      builder.getArrayAttr({builder.getStringAttr(options.getAgreed()),
+                            describeType(call.getInputs()[0])}),
+      {nullptr, builder.getI64IntegerAttr(options.getIdentity())}};
 }
 
 std::optional<Meeting> verifier::readMeeting(Operation *op) {
@@ -73,7 +71,7 @@ std::optional<Meeting> verifier::readMeeting(Operation *op) {
 /// The tensor or buffer in which the op gives the rank's number, or null.
 static Value getRankNumber(Operation *op) {
   auto call = dyn_cast<rt::CallOp>(op);
-  if (call && call.getRoutine() == "rank" && call.getOutputs().size() == 1)
+  if (call && call.getRoutine() == rt::Routine::rank)
     return call.getOutputs().front();
   return isa<RankOp>(op) ? op->getResult(0) : Value();
 }

@@ -5,6 +5,7 @@
 
 #include "Primitives.h"
 #include "graph/Dialect/Sharding/Marks.h"
+#include "graph/Pipelines/Passes.h"
 #include "graph/Registration.h"
 #include "graph/Support/Source.h"
 #include "graph/Transforms/Inlining/Passes.h"
@@ -116,6 +117,7 @@ OwningOpRef<ModuleOp> Module::transformed(StringRef pipeline) {
   llvm::raw_string_ostream out(message);
   if (failed(parsePassPipeline(pipeline, passes, out)))
     throw Error(message);
+  skipVerifierBetweenStages(passes);
 
   OwningOpRef<ModuleOp> copy = module->clone();
   check([&] { return passes.run(*copy); });

@@ -40,8 +40,8 @@ Program::Program(Module &module, const std::string &target,
       module.compile(pipeline, *cache, [&](ModuleOp optimized) {
         optimized.walk([&](Operation *op) {
           auto call = dyn_cast<rt::CallOp>(op);
-          hasDraws |=
-              isa<NextSeedOp>(op) || (call && call.getRoutine() == "next_seed");
+          hasDraws |= isa<NextSeedOp>(op) ||
+                      (call && call.getRoutine() == rt::Routine::next_seed);
           hasTorchDraws |= op->hasAttr(marks::torchGenerator);
         });
         if (ranks != 1 || perRank)

@@ -17,8 +17,8 @@
 !sums = tensor<2x3x64xf32>
 
 // CHECK-LABEL: @main
-// CHECK: "cudnnAttentionForward" {causal = 1 : i64, positions_first = array<i64: 1, 1, 0, 1, 0>, scale = 2.500000e-01 : f64}
-// CHECK: "cudnnAttentionBackward" {{.*}}positions_first = array<i64: 0, 1, 1, 0, 1, 0, 1, 0, 0>
+// CHECK: cudnnAttentionForward<causal = true, scale = 2.500000e-01 : f64, positions_first = [1, 1, 0, 1, 0]>
+// CHECK: cudnnAttentionBackward{{.*}}positions_first = [0, 1, 1, 0, 1, 0, 1, 0, 0]
 graph.func @main(%a: !rows, %b: !rows, %v: !heads, %dy: !heads) -> (!rows, !rows, !heads, !heads) {
   %q = graph.transpose %a [0, 2, 1, 3] : (!rows) -> !heads
   %k = graph.transpose %b [0, 2, 1, 3] : (!rows) -> !heads
@@ -35,8 +35,8 @@ graph.func @main(%a: !rows, %b: !rows, %v: !heads, %dy: !heads) -> (!rows, !rows
 !s = tensor<1x2x3x64xf32>
 
 // CHECK-LABEL: @grouped
-// CHECK: "cudnnAttentionForward" {causal = 0
-// CHECK: "cudnnAttentionBackward"
+// CHECK: cudnnAttentionForward<scale
+// CHECK: cudnnAttentionBackward
 graph.func @grouped(%q: !q, %k: !k, %v: !k, %dy: !q) -> (!q, !q, !k, !k) {
   %y, %sums = graph.attention %q, %k, %v : (!q, !k, !k) -> (!q, !s)
   %dq, %dk, %dv = graph.attention_grad %dy, %q, %k, %v, %y, %sums : (!q, !q, !k, !k, !q, !s) -> (!q, !k, !k)

@@ -6,10 +6,10 @@
 // RUN: graph-opt %s --graph-optimize --convert-graph-to-cudnn | FileCheck %s
 // RUN: graph-run %s --target=cuda --emit-library=%t.so
 
-// CHECK: graph_rt.init "cudnnConvolutionBackwardData"
-// CHECK: graph_rt.call "cudnnConvolutionBackwardData" {beta = 0
-// CHECK: graph_rt.call "cudnnConvolutionBackwardData" {beta = 1
-// CHECK: graph_rt.produce "masked_select"
+// CHECK: graph_rt.init cudnnConvolutionBackwardData
+// CHECK: graph_rt.call cudnnConvolutionBackwardData<beta = 0
+// CHECK: graph_rt.call cudnnConvolutionBackwardData<beta = 1
+// CHECK: graph_rt.produce masked_select
 !x = tensor<?x2x?x?xf32>
 !w = tensor<2x2x3x3xf32>
 !sizes = tensor<4xi64>

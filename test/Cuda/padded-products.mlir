@@ -12,12 +12,12 @@
 // CHECK: %[[LOGITS:.*]] = memref.view {{.*}} to memref<512x2056xbf16>
 // CHECK: %[[BOX:.*]] = memref.subview %[[LOGITS]][0, 0] [512, 2049]
 // CHECK: ins(%arg1 : memref<2049x256xbf16>)
-// CHECK: "cublasLtMatmul" {{.*}} memref<2056x256xbf16>) outs(%[[LOGITS]] :
+// CHECK: cublasLtMatmul{{.*}} memref<2056x256xbf16>) outs(%[[LOGITS]] :
 // CHECK: ins(%[[BOX]] : {{.*}} outs(%[[BOX]] :
 // The padding of the summed axis is cleared in both factors.
 // CHECK: memref.subview %[[LOGITS]][0, 2049] [512, 7]
 // CHECK: memref.subview %{{.*}}[2049, 0] [7, 256]
-// CHECK: "cublasLtMatmul" {{.*}} ins(%[[LOGITS]],
+// CHECK: cublasLtMatmul{{.*}} ins(%[[LOGITS]],
 graph.func @main(%x: !x, %w: !w) -> !x {
   %y = graph.matmul %x, %w transpose_b : (!x, !w) -> !y
   %z = graph.tanh %y : !y

@@ -5,8 +5,8 @@
 // RUN: graph-opt %s --convert-graph-to-cudnn | FileCheck %s
 // RUN: %check_on_stand_in %s --rtol=0
 
-// CHECK: "cublasLtMatmul"{{.*}}memref<1x2xbf16>, memref<1x2xbf16>{{.*}}memref<1x1x
-// CHECK: "cudnnConvolutionForward"{{.*}}beta = 1{{.*}}memref<1x1x1x1xbf16>
+// CHECK: cublasLtMatmul{{.*}}memref<1x2xbf16>, memref<1x2xbf16>{{.*}}memref<1x1x
+// CHECK: cudnnConvolutionForward{{.*}}beta = 1{{.*}}memref<1x1x1x1xbf16>
 !c = tensor<3xf32>
 !image = tensor<2x3x4xbf16>
 graph.func @main(%z: !image, %c: !c) -> (tensor<1x1xbf16>, tensor<1x1x1x1xbf16>, !image) {

@@ -8,8 +8,8 @@
 
 !x = tensor<2x3x5xf32>
 
-// CHECK: "cudnnSoftmaxForward" {axis = 0 : i64, log = 0 : i64}
-// CHECK: "cudnnSoftmaxForward" {axis = 1 : i64, log = 1 : i64}
+// CHECK: cudnnSoftmaxForward<axis = 0>
+// CHECK: cudnnSoftmaxForward<axis = 1, log = true>
 // Along rows it is one generated kernel.
 // CHECK: linalg.generic
 // CHECK: graph_rt.combine maximumf

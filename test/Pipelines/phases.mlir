@@ -4,8 +4,8 @@
 // waits for the device once, for the size that only the device has.
 // CHECK-LABEL: func.func @main
 // CHECK:         graph_rt.check {{.*}} "'graph.matmul' op contracts
-// CHECK-COUNT-2: graph_rt.init "cublasLtMatmul"
-// CHECK-COUNT-2: graph_rt.call "cublasLtMatmul"
+// CHECK-COUNT-2: graph_rt.init cublasLtMatmul
+// CHECK-COUNT-2: graph_rt.call cublasLtMatmul
 // CHECK-NOT:     memref.load
 // CHECK:         linalg.generic
 // CHECK:         memref.load

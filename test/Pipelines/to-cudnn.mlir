@@ -6,8 +6,8 @@
 // A group is one buffer, here the result's own, and no add runs.
 // CHECK-LABEL: func.func @group
 // CHECK-SAME:    %[[DX:arg[0-9]+]]: memref<2x5x5x4xf32> {graph_rt.result})
-// CHECK-NEXT:    graph_rt.call {{.*}} {beta = 0 {{.*}} outs(%[[DX]] :
-// CUDNN-NEXT:    graph_rt.call "cudnnConvolutionBackwardData" {beta = 1 {{.*}} outs(%[[DX]] :
+// CHECK-NEXT:    graph_rt.call {{.*}}<beta = 0{{.*}} outs(%[[DX]] :
+// CUDNN-NEXT:    graph_rt.call cudnnConvolutionBackwardData<beta = 1{{.*}} outs(%[[DX]] :
 // CHECK-NOT:     arith.addf
 // CHECK:         return
 !x = tensor<2x5x5x4xf32>
@@ -24,11 +24,11 @@ graph.func @group(%a: !x, %b: !x, %w: !w) -> !x {
 
 // CHECK-LABEL: func.func @accumulators_that_must_survive
 // CHECK:         memref.copy %arg0, %[[FIRST:[a-z_0-9]+]]
-// CHECK-NEXT:    graph_rt.call {{.*}} {beta = 1 {{.*}} outs(%[[FIRST]] :
+// CHECK-NEXT:    graph_rt.call {{.*}}<beta = 1{{.*}} outs(%[[FIRST]] :
 // CHECK:         memref.copy %[[FIRST]], %[[SECOND:[a-z_0-9]+]]
-// CHECK-NEXT:    graph_rt.call {{.*}} {beta = 1 {{.*}} outs(%[[SECOND]] :
+// CHECK-NEXT:    graph_rt.call {{.*}}<beta = 1{{.*}} outs(%[[SECOND]] :
 // CHECK:         memref.copy %[[SECOND]], %[[THIRD:[a-z_0-9]+]]
-// CHECK-NEXT:    graph_rt.call {{.*}} {beta = 1 {{.*}} outs(%[[THIRD]] :
+// CHECK-NEXT:    graph_rt.call {{.*}}<beta = 1{{.*}} outs(%[[THIRD]] :
 // REMARK: because it belongs to the caller
 // REMARK: because it is read again later
 // REMARK: because the same op also reads it

@@ -12,8 +12,8 @@ func.func @reuse_after_last_read(%x: !b, %y: !b {graph_rt.result}, %f: !frame {g
   %b = memref.view %f[%c0][] : !frame to !b
   memref.copy %x, %a : !b to !b
   memref.copy %a, %y : !b to !b
-  graph_rt.call "r" {beta = 0} ins(%x : !b) outs(%b : !b)
-  graph_rt.call "r" {beta = 1} ins(%b : !b) outs(%y : !b)
+  graph_rt.call dnnl_matmul<beta = 0> ins(%x, %x : !b, !b) outs(%b : !b)
+  graph_rt.call dnnl_matmul<beta = 1> ins(%b, %b : !b, !b) outs(%y : !b)
   return
 }
 
@@ -24,8 +24,8 @@ func.func @read_after_reuse(%x: !b, %y: !b {graph_rt.result}, %f: !frame {graph_
   %b = memref.view %f[%c12][] : !frame to !b
   %alias = memref.reinterpret_cast %a to offset: [0], sizes: [4], strides: [1] : !b to !b
   memref.copy %x, %a : !b to !b
-  // expected-note @+1 {{overwritten by 'graph_rt.call' of r}}
-  graph_rt.call "r" {beta = 0} ins(%x : !b) outs(%b : !b)
+  // expected-note @+1 {{overwritten by 'graph_rt.call' of dnnl_matmul}}
+  graph_rt.call dnnl_matmul<beta = 0> ins(%x, %x : !b, !b) outs(%b : !b)
   // expected-error @+1 {{'memref.copy' op reads a buffer of type 'memref<4xf32>' whose bytes were reused}}
   memref.copy %alias, %y : !b to !b
   return
@@ -38,7 +38,7 @@ func.func @output_over_input(%x: !b, %f: !frame {graph_rt.frame}) {
   memref.copy %x, %a : !b to !b
   // expected-error @+2 {{uses a buffer of type 'memref<4xf32>' whose bytes were reused}}
   // expected-note @+1 {{overwritten by}}
-  graph_rt.call "r" {beta = 0} ins(%a : !b) outs(%b : !b)
+  graph_rt.call dnnl_matmul<beta = 0> ins(%a, %a : !b, !b) outs(%b : !b)
   return
 }
 
@@ -80,7 +80,7 @@ func.func @load_after_free(%x: !b, %y: !b {graph_rt.result}) {
 // expected-note @+1 {{it comes from the caller}}
 func.func @no_cover(%x: !b, %y: !b {graph_rt.result}) {
   // expected-error @+1 {{accumulates into a buffer of type 'memref<4xf32>' that was never covered}}
-  graph_rt.call "r" {beta = 1} ins(%x : !b) outs(%y : !b)
+  graph_rt.call dnnl_matmul<beta = 1> ins(%x, %x : !b, !b) outs(%y : !b)
   return
 }
 
@@ -105,7 +105,7 @@ func.func @cover_in_one_branch(%x: !b, %c: i1) {
     memref.copy %x, %a : !b to !b
   }
   // expected-error @+1 {{never covered}}
-  graph_rt.call "r" {beta = 1} ins(%x : !b) outs(%a : !b)
+  graph_rt.call dnnl_matmul<beta = 1> ins(%x, %x : !b, !b) outs(%a : !b)
   return
 }
 

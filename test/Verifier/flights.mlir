@@ -56,30 +56,30 @@ graph.func @not_started(%x: !t) {
 module attributes {graph_rt.target = "cpu"} {
 
 func.func @reads_operand(%x: !b, %y: !b {graph_rt.result}, %z: !b {graph_rt.result}) {
-  graph_rt.call "all_reduce" {op = 0, start = 1} ins(%x : !b) outs(%y : !b)
+  graph_rt.call all_reduce<op = 0, start = true, groups = [0, 1], group_count = 1, group_size = 2, reduction = sum, agreed = "sum", identity = 0, line = 0, column = 0> ins(%x : !b) outs(%y : !b)
   memref.copy %x, %z : !b to !b
-  graph_rt.call "wait" {op = 0} ins(%x : !b) outs(%y : !b)
-  graph_rt.call "r" {beta = 1} ins(%y : !b) outs(%x : !b)
+  graph_rt.call wait<op = 0> ins(%x : !b) outs(%y : !b)
+  graph_rt.call dnnl_matmul<beta = 1> ins(%y, %y : !b, !b) outs(%x : !b)
   return
 }
 
 func.func @reads_result(%x: !b, %y: !b {graph_rt.result}, %z: !b {graph_rt.result}) {
   // expected-note @+1 {{all_reduce starts here}}
-  graph_rt.call "all_reduce" {op = 0, start = 1} ins(%x : !b) outs(%y : !b)
+  graph_rt.call all_reduce<op = 0, start = true, groups = [0, 1], group_count = 1, group_size = 2, reduction = sum, agreed = "sum", identity = 0, line = 0, column = 0> ins(%x : !b) outs(%y : !b)
   // expected-error @+1 {{'memref.copy' op uses the result of a collective that is in flight}}
   memref.copy %y, %z : !b to !b
-  graph_rt.call "wait" {op = 0} ins(%x : !b) outs(%y : !b)
+  graph_rt.call wait<op = 0> ins(%x : !b) outs(%y : !b)
   return
 }
 
 func.func @accumulates_into_operand(%x: !b, %y: !b {graph_rt.result}, %z: !b, %c: i1) {
   // expected-note @+1 {{all_reduce starts here}}
-  graph_rt.call "all_reduce" {op = 0, start = 1} ins(%x : !b) outs(%y : !b)
+  graph_rt.call all_reduce<op = 0, start = true, groups = [0, 1], group_count = 1, group_size = 2, reduction = sum, agreed = "sum", identity = 0, line = 0, column = 0> ins(%x : !b) outs(%y : !b)
   scf.if %c {
     // expected-error @+1 {{changes the operand of a collective that is in flight}}
-    graph_rt.call "r" {beta = 1} ins(%z : !b) outs(%x : !b)
+    graph_rt.call dnnl_matmul<beta = 1> ins(%z, %z : !b, !b) outs(%x : !b)
   }
-  graph_rt.call "wait" {op = 0} ins(%x : !b) outs(%y : !b)
+  graph_rt.call wait<op = 0> ins(%x : !b) outs(%y : !b)
   return
 }
 
@@ -90,10 +90,10 @@ func.func @reuses_bytes(%x: !b, %y: !b {graph_rt.result}, %f: !frame {graph_rt.f
   %b = memref.view %f[%c12][] : !frame to !b
   memref.copy %x, %a : !b to !b
   // expected-note @+1 {{all_reduce starts here}}
-  graph_rt.call "all_reduce" {op = 0, start = 1} ins(%a : !b) outs(%y : !b)
+  graph_rt.call all_reduce<op = 0, start = true, groups = [0, 1], group_count = 1, group_size = 2, reduction = sum, agreed = "sum", identity = 0, line = 0, column = 0> ins(%a : !b) outs(%y : !b)
   // expected-error @+1 {{'memref.copy' op writes over the operand of a collective that is in flight}}
   memref.copy %x, %b : !b to !b
-  graph_rt.call "wait" {op = 0} ins(%a : !b) outs(%y : !b)
+  graph_rt.call wait<op = 0> ins(%a : !b) outs(%y : !b)
   return
 }
 
@@ -102,23 +102,23 @@ func.func @frees_frame(%x: !b) {
   %f = memref.alloc() : !frame
   %a = memref.view %f[%c0][] : !frame to !b
   // expected-note @+1 {{all_reduce starts here}}
-  graph_rt.call "all_reduce" {op = 0, start = 1} ins(%x : !b) outs(%a : !b)
+  graph_rt.call all_reduce<op = 0, start = true, groups = [0, 1], group_count = 1, group_size = 2, reduction = sum, agreed = "sum", identity = 0, line = 0, column = 0> ins(%x : !b) outs(%a : !b)
   // expected-error @+1 {{frees the result of a collective that is in flight}}
   memref.dealloc %f : !frame
-  graph_rt.call "wait" {op = 0} ins(%x : !b) outs(%a : !b)
+  graph_rt.call wait<op = 0> ins(%x : !b) outs(%a : !b)
   return
 }
 
 func.func @no_wait(%x: !b, %y: !b {graph_rt.result}) {
   // expected-error @+1 {{starts a collective that has no wait}}
-  graph_rt.call "all_reduce" {op = 0, start = 1} ins(%x : !b) outs(%y : !b)
+  graph_rt.call all_reduce<op = 0, start = true, groups = [0, 1], group_count = 1, group_size = 2, reduction = sum, agreed = "sum", identity = 0, line = 0, column = 0> ins(%x : !b) outs(%y : !b)
   return
 }
 
 func.func @no_start(%x: !b, %y: !b {graph_rt.result}) {
-  graph_rt.call "all_reduce" {op = 0} ins(%x : !b) outs(%y : !b)
+  graph_rt.call all_reduce<op = 0, groups = [0, 1], group_count = 1, group_size = 2, reduction = sum, agreed = "sum", identity = 0, line = 0, column = 0> ins(%x : !b) outs(%y : !b)
   // expected-error @+1 {{waits for a collective that is not in flight}}
-  graph_rt.call "wait" {op = 0} ins(%x : !b) outs(%y : !b)
+  graph_rt.call wait<op = 0> ins(%x : !b) outs(%y : !b)
   return
 }
 

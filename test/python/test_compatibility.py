@@ -26,9 +26,9 @@ def test_every_form_of_the_ops_opens_whole(release):
     assert generic(release / "ops.mlir") == today
     assert generic(release / "ops.mlirbc") == today
     # MLIR drops an attribute that an op no longer declares, without a word.
-    before, now = (
-        Counter(re.findall(r"[\w.]+", text)) for text in (stored.read_text(), today)
-    )
+    # The options of routines have a new spelling: see test_lowered_compatibility.py.
+    kept = re.sub(r"options = \{.*?\}", "", stored.read_text())
+    before, now = (Counter(re.findall(r"[\w.]+", text)) for text in (kept, today))
     assert not before - now
 
 

@@ -55,7 +55,7 @@ def test_decoder_holds_no_scores_and_recomputes_through_views():
     model = Decoder(layers=2, width=64, context=160)
     inputs, target = token_batch(model, 2, 160)
     run, text = compile_and_check(model, inputs, target, next_token_loss, 1e-5)
-    assert text.count('"attention_forward"') == text.count('"attention_backward"') == 2
+    assert text.count("attention_forward<") == text.count("attention_backward<") == 2
     assert "160x160" not in text
     assert count_recomputed(run) >= 2
 

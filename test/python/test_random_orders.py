@@ -16,6 +16,7 @@ import graph_opt
 
 COUNT = int(os.environ.get("GRAPH_RANDOM_ORDERS", "30"))
 FIRST = int(os.environ.get("GRAPH_RANDOM_FIRST", "0"))
+# The other stages of a lowering have one order, in which every program here runs.
 PASSES = [
     "accumulate-across-calls",
     "allreduce-pull-down",
@@ -31,8 +32,11 @@ PASSES = [
     "fuse-collectives",
     "graph-channels-last",
     "graph-convert-closures",
+    "graph-erase-dead-ops",
+    "graph-finish-channels-last",
     "graph-fuse-batch-norm",
     "graph-inline",
+    "graph-lower-tosa",
     "graph-optimize",
     "graph-unlink",
     "inline",

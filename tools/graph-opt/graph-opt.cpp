@@ -1,5 +1,6 @@
 // mlir-opt with the graph dialect and its passes.
 
+#include "graph/Pipelines/Passes.h"
 #include "graph/Registration.h"
 #include "graph/Support/Output.h"
 #include "graph/Support/Source.h"
@@ -21,10 +22,14 @@ static int fail(const Twine &message) {
   return EXIT_FAILURE;
 }
 
-/// Sets one of MLIR's flags, unless the command line has.
-static void setUnlessGiven(StringRef flag, StringRef value) {
+/// One of MLIR's flags, or null if the command line has it.
+static llvm::cl::Option *findUnlessGiven(StringRef flag) {
   llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup(flag);
-  if (option && option->getNumOccurrences() == 0)
+  return option && option->getNumOccurrences() == 0 ? option : nullptr;
+}
+
+static void setUnlessGiven(StringRef flag, StringRef value) {
+  if (llvm::cl::Option *option = findUnlessGiven(flag))
     option->addOccurrence(0, flag, value);
 }
 
@@ -69,7 +74,10 @@ int main(int argc, char **argv) {
 
   config.setPassPipelineSetupFn([fromFlags = config](PassManager &passes) {
     graph::limitUpstreamInlining(passes);
-    return fromFlags.setupPassPipeline(passes);
+    LogicalResult result = fromFlags.setupPassPipeline(passes);
+    if (findUnlessGiven("verify-each"))
+      graph::skipVerifierBetweenStages(passes);
+    return result;
   });
 
   std::string error;

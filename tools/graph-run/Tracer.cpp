@@ -49,7 +49,7 @@ Tracer::Label Tracer::describe(Operation *lowered) const {
   if (isa<memref::CopyOp>(lowered))
     event.name += " (copy)";
   else if (call && !isa<RankOp, LocalSliceOp, PrimOp>(source))
-    event.name += " (" + call.getRoutine().str() + ")";
+    event.name += " (" + stringifyRoutine(call.getRoutine()).str() + ")";
   label.isProduct = countFlops(source) > 0;
   return label;
 }
@@ -57,12 +57,9 @@ Tracer::Label Tracer::describe(Operation *lowered) const {
 void Tracer::instrument(ModuleOp lowered) {
   auto markBefore = [](Operation *op, std::optional<int64_t> label) {
     ImplicitLocOpBuilder builder(op->getLoc(), op);
-    NamedAttrList options;
-    if (label)
-      options.set("label", builder.getI64IntegerAttr(*label));
-    rt::CallOp::create(builder, TypeRange(), "mark",
-                       options.getDictionary(op->getContext()), ValueRange(),
-                       ValueRange());
+    rt::CallOp::create(builder, TypeRange(),
+                       builder.getAttr<rt::MarkOptionsAttr>(label),
+                       rt::Routine::mark, ValueRange(), ValueRange());
   };
   lowered.walk<WalkOrder::PreOrder>([&](Operation *op) {
     auto function = dyn_cast_or_null<FunctionOpInterface>(op->getParentOp());

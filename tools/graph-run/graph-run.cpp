@@ -8,6 +8,7 @@
 #include "Timing.h"
 
 #include "graph/Execution/CompileCache.h"
+#include "graph/Pipelines/Passes.h"
 #include "graph/Registration.h"
 #include "graph/Support/Source.h"
 #include "graph/Support/Tool.h"
@@ -35,6 +36,7 @@ static LogicalResult runPipeline(const Options::Text &option, ModuleOp module) {
   if (failed(parsePassPipeline(pipeline, manager, problemStream)))
     return fail("cannot parse --" + option.ArgStr + "=" + option + "\n" +
                 StringRef(problem).rtrim());
+  graph::skipVerifierBetweenStages(manager);
   return manager.run(module);
 }
 

@@ -1,80 +1,25 @@
-// The lowerings for each target.
+// The passes that run other passes only where a module needs them.
 
 #ifndef GRAPH_PIPELINES_PASSES_TD
 #define GRAPH_PIPELINES_PASSES_TD
 
 include "mlir/Pass/PassBase.td"
 
-def ConvertGraphToLinalg : Pass<"convert-graph-to-linalg", "::mlir::ModuleOp"> {
-  let summary = "Lower every graph op to upstream dialects, on tensors";
+def LowerTosa : Pass<"graph-lower-tosa", "::mlir::ModuleOp"> {
+  let summary = "Run upstream's lowering of tosa, if there are tosa ops";
   let description = [{
-    The result uses `func`, `scf`, `arith`, `math`, `tensor` and `linalg`.
-    It is written to be right, not fast: sums of floats accumulate in f64.
-    Checks of dynamic sizes become `cf.assert`. Collectives, primitives,
-    `next_seed` and ops whose shapes are known only after launch are refused.
-    A `depend` marked `graph.recompute` becomes a call of a `no_inline` identity.
-
-    With `library-calls`, convolutions and matmuls in f16, bf16 and f32 become
-    `graph_rt.call` instead. Upstream's `--one-shot-bufferize` turns that into a
-    call of `libgraph_runtime_cpu.so`, and accumulates in place where it can.
-  }];
-  let options = [
-    Option<"libraryCalls", "library-calls", "bool", "false",
-           "Hand convolutions and matmuls to oneDNN">];
-}
-
-defvar Graph_TargetText = [{
-  Results of static shape become trailing arguments, and such intermediate
-  values are views of one more argument, the frame. An accumulator is
-  overwritten only at its last use, and never if it is an argument or a
-  constant; otherwise it is copied, with a remark.
-}];
-
-class Graph_TargetPass<string flag> : Pass<flag, "::mlir::ModuleOp"> {
-  let options = [
-    Option<"plansBuffers", "plan-buffers", "bool", "true",
-           "If false, stop at kernels on tensors, for --graph-plan-buffers">];
-}
-
-def ConvertGraphToCudnn : Graph_TargetPass<"convert-graph-to-cudnn"> {
-  let summary = "Plan buffers and call cuDNN and cuBLAS";
-  let description = !strconcat([{
-    Convolutions, matmuls and attention become `graph_rt.call`;
-    the rest becomes fused `linalg.generic` kernels. An in-place group is one
-    buffer:
-
-    ```mlir
-    graph_rt.call "cudnnConvolutionBackwardData" {beta = 0 : i64, ...} ins(%dy0, %w0 ...) outs(%dx ...)
-    graph_rt.call "cudnnConvolutionBackwardData" {beta = 1 : i64, ...} ins(%dy1, %w1 ...) outs(%dx ...)
-    ```
-  }], Graph_TargetText);
-}
-
-def ConvertGraphToDnnl : Graph_TargetPass<"convert-graph-to-dnnl"> {
-  let summary = "Plan buffers and call oneDNN";
-  let description = !strconcat([{
-    Images become channels-last. Convolutions and matmuls in f16, bf16 and f32
-    become `graph_rt.call`; the rest becomes fused `linalg.generic` kernels.
-  }], Graph_TargetText);
-}
-
-def ConvertGraphToReference : Graph_TargetPass<"convert-graph-to-reference"> {
-  let summary = "Lower for the reference target, which tests compare against";
-  let description = [{
-    `--convert-graph-to-linalg` on buffers: no library, no fusion, and a fresh
-    buffer for every value, which the runtime fills with NaN.
+    For the ops that `--raise-to-graph` has left. That lowering canonicalizes,
+    which would undo a schedule, so a module without tosa is left alone.
   }];
 }
 
-def PlanBuffers : Pass<"graph-plan-buffers", "::mlir::ModuleOp"> {
-  let summary = "Give each tensor a buffer, and each buffer a place";
-  let description = !strconcat([{
-    The last step of `--convert-graph-to-cudnn`, `-dnnl` and `-reference`, alone.
-    It follows one of them with `plan-buffers=false`.
-  }], Graph_TargetText);
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
-    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
+def FinishChannelsLast : Pass<"graph-finish-channels-last", "::mlir::ModuleOp"> {
+  let summary = "Run --graph-channels-last, if all images are channels-last already";
+  let description = [{
+    cuDNN takes either format, so its lowering keeps the user's. It only cancels
+    the transposes that closures kept apart.
+  }];
+  let dependentDialects = ["::mlir::graph::GraphDialect"];
 }
 
 #endif // GRAPH_PIPELINES_PASSES_TD

@@ -18,6 +18,15 @@ void rewriteEach(
     ArrayRef<FunctionOpInterface> functions, StringRef pass,
     function_ref<void(FunctionOpInterface, const Remarks &)> rewrite);
 
+/// The same for a rewrite of each function that has nothing to report.
+inline void forEachFunction(ModuleOp module,
+                            function_ref<void(Operation *)> rewrite) {
+  rewriteEach(listFunctions(module), "",
+              [&](FunctionOpInterface function, const Remarks &) {
+                rewrite(function);
+              });
+}
+
 } // namespace mlir::graph
 
 #endif // GRAPH_TRANSFORMS_EACHFUNCTION_H

@@ -1,7 +1,7 @@
 // Gives each tensor a buffer. Upstream's one-shot bufferization takes more than
 // quadratic time on a chain of accumulations; this is one pass over the ops.
 
-#include "graph/Codegen/Buffers/Bufferize.h"
+#include "Bufferize.h"
 
 #include "Bufferizer.h"
 #include "graph/Analysis/Bytes.h"
@@ -104,8 +104,8 @@ void Bufferizer::rewriteLibraryCall(rt::CallOp call) {
     inputsInFlight[call] = inputs;
   for (OpOperand &init : call.getOutputsMutable())
     outputs.push_back(takeOver(init));
-  rt::CallOp::create(builder, TypeRange(), call.getRoutineAttr(),
-                     call.getOptions(), inputs, outputs);
+  rt::CallOp::create(builder, TypeRange(), call.getOptions(), call.getRoutine(),
+                     inputs, outputs);
   storage.getMapping().map(call.getResults(), outputs);
 }
 
@@ -200,7 +200,7 @@ LogicalResult Bufferizer::rewriteOp(Operation *op) {
         auto rewritten = rt::ProduceOp::create(
             builder,
             llvm::map_to_vector(op->getResultTypes(), getRewrittenType),
-            produce.getRoutineAttr(), produce.getOptions(),
+            produce.getOptions(), produce.getRoutine(),
             storage.get(produce.getInputs()));
         storage.getMapping().map(op->getResults(), rewritten.getResults());
       })

@@ -3,9 +3,9 @@
 #ifndef GRAPH_LIB_CODEGEN_BUFFERS_BUFFERIZER_H
 #define GRAPH_LIB_CODEGEN_BUFFERS_BUFFERIZER_H
 
+#include "Bufferize.h"
 #include "Storage.h"
 #include "Updates.h"
-#include "graph/Codegen/Buffers/Bufferize.h"
 #include "graph/Dialect/Runtime/RuntimeOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

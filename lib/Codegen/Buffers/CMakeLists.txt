@@ -1,10 +1,11 @@
 graph_layer(Buffers
-  USES PassSupport GraphToLinalg
+  USES GraphToLinalg
   SOURCES
     Bufferize.cpp
     BufferizeEdges.cpp
     Frames.cpp
     Packing.cpp
+    Passes.cpp
     Storage.cpp
     Updates.cpp)
 

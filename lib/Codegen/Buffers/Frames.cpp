@@ -1,6 +1,6 @@
 // Decides where and how long each allocated buffer lives.
 
-#include "graph/Codegen/Buffers/Frames.h"
+#include "Frames.h"
 
 #include "Packing.h"
 #include "Storage.h"

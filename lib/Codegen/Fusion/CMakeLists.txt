@@ -1,5 +1,6 @@
 graph_layer(Fusion
-  USES PassSupport GraphToLinalg
+  USES GraphToLinalg
   SOURCES
     Kernels.cpp
+    Passes.cpp
     Recompute.cpp)

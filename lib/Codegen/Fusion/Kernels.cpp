@@ -1,6 +1,6 @@
 // Prepares linalg ops on tensors to become kernels.
 
-#include "graph/Codegen/Fusion/Kernels.h"
+#include "Kernels.h"
 
 #include "Traffic.h"
 #include "graph/Conversion/GraphToLinalg/Emitter.h"
@@ -24,17 +24,6 @@ constexpr size_t maxRepeatedOps = 5;
 /// A kernel of this many simple ops still spends its time waiting for memory.
 constexpr size_t maxCheapOps = 24;
 constexpr unsigned maxReaders = 6;
-
-void graph::decomposeAggregates(Operation *root) {
-  IRRewriter rewriter(root->getContext());
-  root->walk([&](linalg::AggregatedOpInterface op) {
-    if (op->getNumResults() == 0)
-      return;
-    FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
-    if (succeeded(results))
-      rewriter.replaceOp(op, *results);
-  });
-}
 
 void graph::generalizeKernels(Operation *root) {
   IRRewriter rewriter(root->getContext());
@@ -218,7 +207,7 @@ GenericOp Fuser::fuseOne(GenericOp consumer) {
 }
 
 void Fuser::pinHidingKernels(rt::CallOp wait) {
-  size_t start = places.at(wait.getOutputs().front().getDefiningOp());
+  size_t start = places.lookup(wait.getOutputs().front().getDefiningOp());
   while (!unpinned.empty() && unpinned.back() > start)
     pinned.insert(unpinned.pop_back_val());
 }

@@ -1,11 +1,11 @@
 // Computes cheap tensors a second time in place of keeping them.
 
-#include "graph/Codegen/Fusion/Recompute.h"
+#include "Recompute.h"
 
+#include "Kernels.h"
 #include "Traffic.h"
 #include "graph/Analysis/BufferLiveness.h"
 #include "graph/Analysis/Bytes.h"
-#include "graph/Codegen/Fusion/Kernels.h"
 #include "graph/Transforms/DeadOps.h"
 
 using namespace mlir;

@@ -8,6 +8,7 @@ graph_layer(GpuKernels
     LoopMatch.cpp
     MergeKernels.cpp
     PadProducts.cpp
+    Passes.cpp
     SharedTask.cpp
     SplitReductions.cpp
     Stages.cpp

@@ -1,7 +1,7 @@
 // Spells a reduction's totals with graph_rt.combine.
 
+#include "Reductions.h"
 #include "ThreadPlan.h"
-#include "graph/Codegen/GPU/Reductions.h"
 #include "graph/Dialect/Runtime/RuntimeOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"

@@ -1,8 +1,8 @@
 // Merges a kernel that combines with its neighbours over the same rows.
 
 #include "LoopMatch.h"
+#include "Reductions.h"
 #include "ThreadPlan.h"
-#include "graph/Codegen/GPU/Reductions.h"
 #include "graph/Dialect/Runtime/RuntimeOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/RegionUtils.h"

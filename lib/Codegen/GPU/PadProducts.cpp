@@ -1,11 +1,8 @@
 // Pads the matrices of large half-precision products.
 
-#include "graph/Codegen/GPU/PadProducts.h"
-
-#include "graph/Dialect/Runtime/RuntimeOps.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "graph/Codegen/GPU/Passes.h"
+#include "graph/Conversion/GraphToLinalg/Stage.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -14,8 +11,8 @@ constexpr int64_t elementsInVector = 8;
 /// A smaller product would spend more on the copies than it gains.
 constexpr int64_t minPaddedSide = 64, minPaddedProduct = 1 << 28;
 
-static bool isSet(rt::CallOp call, StringRef option) {
-  return call.getOptions().getAs<IntegerAttr>(option).getInt() != 0;
+static rt::MatmulOptionsAttr getMatmulOptions(rt::CallOp call) {
+  return cast<rt::MatmulOptionsAttr>(call.getOptions());
 }
 
 static ArrayRef<int64_t> getSizes(Value buffer) {
@@ -23,7 +20,7 @@ static ArrayRef<int64_t> getSizes(Value buffer) {
 }
 
 static bool needsPadding(rt::CallOp call) {
-  if (call.getRoutine() != "cublasLtMatmul" ||
+  if (call.getRoutine() != rt::Routine::cublasLtMatmul ||
       getElementTypeOrSelf(call.getOperand(0)).getIntOrFloatBitWidth() != 16)
     return false;
   Value a = call.getInputs()[0], b = call.getInputs()[1],
@@ -35,7 +32,7 @@ static bool needsPadding(rt::CallOp call) {
       return false;
     hasOddRows |= sizes[1] % elementsInVector != 0;
   }
-  int64_t terms = getSizes(a)[isSet(call, "transpose_a") ? 0 : 1];
+  int64_t terms = getSizes(a)[getMatmulOptions(call).getTransposeA() ? 0 : 1];
   return hasOddRows &&
          getSizes(c)[0] * getSizes(c)[1] >= minPaddedProduct / terms;
 }
@@ -111,21 +108,22 @@ static void stage(rt::CallOp call, OpOperand &operand) {
   Value own = operand.get(), padded = allocatePadded(own, builder);
   Value box = getUnpadded(padded, own, builder);
   operand.set(padded);
-  if (!call.isDpsInit(&operand) || isSet(call, "beta"))
+  if (!call.isDpsInit(&operand) || call.accumulates())
     linalg::makeMemRefCopyOp(builder, call.getLoc(), own, box);
   builder.setInsertionPointAfter(call);
   if (call.isDpsInit(&operand))
     linalg::makeMemRefCopyOp(builder, call.getLoc(), box, own);
 }
 
-void graph::padProducts(ModuleOp module) {
+static void padProducts(ModuleOp module) {
   SetVector<Operation *> products;
   SmallVector<int64_t> terms;
   module.walk([&](rt::CallOp call) {
     if (!needsPadding(call))
       return;
     products.insert(call);
-    terms.push_back(getSizes(call.getOperand(0))[!isSet(call, "transpose_a")]);
+    terms.push_back(
+        getSizes(call.getOperand(0))[!getMatmulOptions(call).getTransposeA()]);
   });
   for (auto [op, count] : llvm::zip_equal(products, terms)) {
     auto call = cast<rt::CallOp>(op);
@@ -135,9 +133,28 @@ void graph::padProducts(ModuleOp module) {
         stage(call, operand);
     }
     ImplicitLocOpBuilder builder(call.getLoc(), call);
-    clearPadding(call.getOperand(0), !isSet(call, "transpose_a"), count,
-                 builder);
-    clearPadding(call.getOperand(1), isSet(call, "transpose_b"), count,
-                 builder);
+    clearPadding(call.getOperand(0), !getMatmulOptions(call).getTransposeA(),
+                 count, builder);
+    clearPadding(call.getOperand(1), getMatmulOptions(call).getTransposeB(),
+                 count, builder);
   }
 }
+
+namespace mlir::graph {
+
+#define GEN_PASS_DEF_PADPRODUCTS
+#include "graph/Codegen/GPU/Passes.h.inc"
+
+namespace {
+
+struct PadProducts : impl::PadProductsBase<PadProducts> {
+  void runOnOperation() override {
+    if (rt::getTarget(getOperation(), rt::buffersMark))
+      return padProducts(getOperation());
+    emitError(getOperation().getLoc(), "run --graph-bufferize first");
+    signalPassFailure();
+  }
+};
+
+} // namespace
+} // namespace mlir::graph

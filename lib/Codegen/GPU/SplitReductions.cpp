@@ -1,7 +1,7 @@
 // Shares a long reduction among many blocks of a GPU.
 
+#include "Reductions.h"
 #include "ThreadPlan.h"
-#include "graph/Codegen/GPU/Reductions.h"
 #include "graph/Dialect/Runtime/RuntimeOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 

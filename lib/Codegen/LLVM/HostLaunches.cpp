@@ -52,8 +52,8 @@ LogicalResult HostLowering::lowerKernel(linalg::GenericOp op) {
 template <typename Op>
 FailureOr<Value> HostLowering::describe(Op op, TypeRange inputs,
                                         TypeRange outputs) {
-  FailureOr<std::string> text = writeDescriptor(
-      op, op.getRoutine(), inputs, outputs, op.getOptions().getValue());
+  FailureOr<std::string> text =
+      writeDescriptor(op, op.getRoutine(), inputs, outputs, op.getOptions());
   if (failed(text))
     return failure();
   return builder.getString(*text);

@@ -55,8 +55,7 @@ static LogicalResult embedPtx(ModuleOp kernels, Externals &program) {
 }
 
 LogicalResult LowerToLLVMPass::lower(ModuleOp module) {
-  auto name = module->getAttrOfType<StringAttr>(rt::targetMark);
-  std::optional<Target> target = name ? parseTarget(name) : std::nullopt;
+  std::optional<Target> target = rt::getTarget(module, rt::targetMark);
   if (!target)
     return emitError(module.getLoc(),
                      "run --convert-graph-to-dnnl, --convert-graph-to-cudnn or "

@@ -1,6 +1,6 @@
 // Lowers the barriers in front of what a program's source computes again.
 
-#include "graph/Conversion/GraphToLinalg/Barriers.h"
+#include "Barriers.h"
 
 #include "graph/Dialect/GraphOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

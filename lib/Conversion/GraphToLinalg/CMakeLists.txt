@@ -1,5 +1,5 @@
 graph_layer(GraphToLinalg
-  USES RuntimeDialect Analysis
+  USES RuntimeDialect PassSupport
   SOURCES
     Barriers.cpp
     Convolution.cpp
@@ -8,6 +8,7 @@ graph_layer(GraphToLinalg
     Indexing.cpp
     LowerOps.cpp
     Normalization.cpp
+    Passes.cpp
     Pooling.cpp
     Reduction.cpp
     Scalar.cpp

@@ -1,11 +1,9 @@
 // Hands the collective ops to the runtime.
 
-#include "graph/Conversion/GraphToRuntime/CollectiveCalls.h"
-
 #include "graph/Conversion/GraphToLinalg/Emitter.h"
+#include "graph/Conversion/GraphToLinalg/Stage.h"
+#include "graph/Conversion/GraphToRuntime/Passes.h"
 #include "graph/Dialect/CollectiveOps.h"
-#include "graph/Dialect/Runtime/RuntimeOps.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -16,7 +14,7 @@ class OptionWriter {
 public:
   explicit OptionWriter(MLIRContext *context) : builder(context) {}
 
-  DictionaryAttr write(Operation *op);
+  Attribute write(Operation *op);
 
 private:
   NamedAttrList getParameters(Operation *op);
@@ -45,13 +43,12 @@ NamedAttrList OptionWriter::getParameters(Operation *op) {
   return parameters;
 }
 
-DictionaryAttr OptionWriter::write(Operation *op) {
-  NamedAttrList options = getParameters(op);
+Attribute OptionWriter::write(Operation *op) {
   auto groups = op->getAttrOfType<DenseIntElementsAttr>("groups");
   if (!groups)
-    return builder.getDictionaryAttr({});
+    return builder.getAttr<rt::NoOptionsAttr>();
 
-  DictionaryAttr parameters = options.getDictionary(op->getContext());
+  DictionaryAttr parameters = getParameters(op).getDictionary(op->getContext());
   std::string agreed = op->getName().stripDialect().str();
   for (NamedAttribute parameter : parameters) {
     auto word = dyn_cast<StringAttr>(parameter.getValue());
@@ -60,49 +57,56 @@ DictionaryAttr OptionWriter::write(Operation *op) {
                     : std::to_string(
                           cast<IntegerAttr>(parameter.getValue()).getInt()));
   }
-  options.set("agreed", builder.getStringAttr(agreed));
-  options.set("groups", builder.getDenseI64ArrayAttr(
-                            llvm::to_vector(groups.getValues<int64_t>())));
-
-  auto set = [&](StringRef name, int64_t number) {
-    options.set(name, builder.getI64IntegerAttr(number));
-  };
-  set("group_count", groups.getType().getDimSize(0));
-  set("group_size", getGroupSize(groups));
   Value x = op->getNumOperands() ? op->getOperand(0) : Value();
-  set("identity",
+  int64_t identity =
       identities.try_emplace({x, op->getName(), parameters}, opCount)
-          .first->second);
-  set("op", opCount++);
+          .first->second;
+  auto get = [&](StringRef name) -> std::optional<int64_t> {
+    if (auto number = parameters.getAs<IntegerAttr>(name))
+      return number.getInt();
+    return std::nullopt;
+  };
+  auto reduction = parameters.getAs<StringAttr>("reduction");
   auto place = op->getLoc()->findInstanceOf<FileLineColLoc>();
-  set("line", place ? place.getLine() : 0);
-  set("column", place ? place.getColumn() : 0);
-  return options.getDictionary(op->getContext());
+  return rt::CollectiveOptionsAttr::get(
+      op->getContext(), opCount++, parameters.contains("start"),
+      builder.getDenseI64ArrayAttr(
+          llvm::to_vector(groups.getValues<int64_t>())),
+      groups.getType().getDimSize(0), getGroupSize(groups),
+      reduction ? rt::symbolizeReduction(reduction) : std::nullopt, get("axis"),
+      get("split_axis"), get("concat_axis"), get("root"), get("low"),
+      get("high"), get("periodic"), get("tag"), agreed, identity,
+      place ? place.getLine() : 0, place ? place.getColumn() : 0);
 }
 
 /// The call reads the collective's operand and writes over its result, so both
 /// keep their buffers, untouched, for as long as the data moves.
 static void createWaitCall(WaitOp wait, rt::CallOp start, ShapeTable &shapes) {
   ImplicitLocOpBuilder builder(wait.getLoc(), wait);
-  DictionaryAttr options =
-      builder.getDictionaryAttr({{"op", start.getOptions().get("op")}});
+  auto options = builder.getAttr<rt::WaitOptionsAttr>(
+      cast<rt::CollectiveOptionsAttr>(start.getOptions()).getOp());
   shapes.replace(wait, rt::CallOp::create(builder, start.getResultTypes(),
-                                          "wait", options, start.getInputs(),
-                                          start.getResults())
+                                          options, rt::Routine::wait,
+                                          start.getInputs(), start.getResults())
                            .getResults());
 }
 
-LogicalResult graph::createCollectiveCalls(ModuleOp module,
+static LogicalResult createCollectiveCalls(ModuleOp module,
                                            ShapeTable &shapes) {
   if (failed(verifyWaits(module)))
     return failure();
   OptionWriter writer(module.getContext());
-  SmallVector<std::pair<Operation *, DictionaryAttr>> ops;
+  SmallVector<std::pair<Operation *, Attribute>> ops;
   module.walk([&](Operation *op) {
     if (isa<CollectiveOpInterface, LocalSliceOp, RankOp>(op))
       ops.emplace_back(op, writer.write(op));
   });
   for (auto [op, options] : ops) {
+    std::optional<rt::Routine> routine =
+        rt::symbolizeRoutine(op->getName().stripDialect());
+    if (!routine)
+      return op->emitOpError("cannot be lowered: the runtime has no routine of "
+                             "its name");
     Emitter emit(op, shapes);
     SmallVector<Value> outputs;
     for (Value result : op->getResults()) {
@@ -112,12 +116,32 @@ LogicalResult graph::createCollectiveCalls(ModuleOp module,
       outputs.push_back(emit.createEmpty(
           shapes.get(result), getTensorType(result).getElementType()));
     }
-    auto call = rt::CallOp::create(
-        emit.getBuilder(), ValueRange(outputs).getTypes(),
-        op->getName().stripDialect(), options, op->getOperands(), outputs);
+    auto call =
+        rt::CallOp::create(emit.getBuilder(), ValueRange(outputs).getTypes(),
+                           options, *routine, op->getOperands(), outputs);
     if (call.isStart())
       createWaitCall(cast<WaitOp>(*op->user_begin()), call, shapes);
     shapes.replace(op, call.getResults());
   }
   return success();
 }
+
+namespace mlir::graph {
+
+#define GEN_PASS_DEF_CALLCOLLECTIVES
+#include "graph/Conversion/GraphToRuntime/Passes.h.inc"
+
+namespace {
+
+struct CallCollectives : impl::CallCollectivesBase<CallCollectives> {
+  void runOnOperation() override {
+    FailureOr<ShapeTable> shapes = ShapeTable::takeFrom(getOperation());
+    if (failed(shapes) ||
+        failed(createCollectiveCalls(getOperation(), *shapes)))
+      return signalPassFailure();
+    shapes->putInto(getOperation());
+  }
+};
+
+} // namespace
+} // namespace mlir::graph

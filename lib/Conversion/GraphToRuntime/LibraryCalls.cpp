@@ -1,183 +1,31 @@
-// Hands ops to the library of a target.
-
-#include "graph/Conversion/GraphToRuntime/LibraryCalls.h"
+// Hands ops to the routines that they choose, with the neighbours that fit.
 
 #include "graph/Conversion/GraphToLinalg/Emitter.h"
-#include "graph/Conversion/GraphToRuntime/AttentionCalls.h"
-#include "graph/Dialect/Composites/SoftmaxOps.h"
-#include "graph/Dialect/Composites/TransformerOps.h"
-#include "graph/Dialect/GraphOps.h"
+#include "graph/Conversion/GraphToLinalg/Stage.h"
+#include "graph/Conversion/GraphToRuntime/Passes.h"
 #include "graph/Dialect/Runtime/BufferTypes.h"
-#include "graph/Dialect/Runtime/RuntimeOps.h"
-#include "graph/Dialect/TargetKernels.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/BuiltinAttributes.h"
+#include "graph/Dialect/Runtime/LibraryInterfaces.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::graph;
+using rt::Routine;
 
-namespace {
-
-/// docs/runtime.md lists the routines.
-struct Routine {
-  StringRef name;
-  SmallVector<Value> inputs;
-  bool hasBeta = true;
-  /// Whether it takes half-precision inputs for a result in f32.
-  bool widensHalves = false;
-  /// Null if it is the op's.
-  Type resultElement;
-};
-
-using Choice = std::optional<Routine>;
-
-} // namespace
-
-/// The libraries take floats, at least one and fewer than 2^31 of them.
-static bool fitsLibrary(Operation *op, Target target) {
-  auto fits = [&](Value value) {
-    auto type = dyn_cast<RankedTensorType>(value.getType());
-    return type &&
-           (!type.hasStaticShape() ||
-            (type.getNumElements() > 0 && type.getNumElements() <= INT32_MAX));
-  };
-  if (op->getNumResults() == 0 || !llvm::all_of(op->getOperands(), fits) ||
-      !llvm::all_of(op->getResults(), fits))
-    return false;
-  Type element = getTensorType(op->getResult(0)).getElementType();
-  return isa<FloatType>(element) &&
-         (target == Target::Cuda || !element.isF64());
+static bool isMatmul(Routine routine) {
+  return routine == Routine::dnnl_matmul || routine == Routine::cublasLtMatmul;
 }
 
-static Choice chooseProduct(Operation *op, bool isCuda) {
-  Choice product =
-      llvm::TypeSwitch<Operation *, Choice>(op)
-          .Case([&](Conv2DOp y) {
-            return Routine{isCuda ? "cudnnConvolutionForward"
-                                  : "dnnl_convolution_forward",
-                           {y.getX(), y.getW()}};
-          })
-          .Case([&](Conv2DBackpropInputOp dx) {
-            return Routine{isCuda ? "cudnnConvolutionBackwardData"
-                                  : "dnnl_convolution_backward_data",
-                           {dx.getDy(), dx.getW()}};
-          })
-          .Case([&](Conv2DBackpropFilterOp dw) {
-            return Routine{isCuda ? "cudnnConvolutionBackwardFilter"
-                                  : "dnnl_convolution_backward_weights",
-                           {dw.getDy(), dw.getX()}};
-          })
-          .Case([&](MatmulOp matmul) {
-            return Routine{isCuda ? "cublasLtMatmul" : "dnnl_matmul",
-                           {matmul.getA(), matmul.getB()}};
-          })
-          .Default(std::nullopt);
-  if (product)
-    product->widensHalves = !isCuda || isa<MatmulOp>(op);
-  return product;
-}
-
-/// Generated kernels take channels-last images, in fewer passes than cuDNN:
-/// they fuse with their neighbours, and keep the places of maxima.
-static Choice chooseCudnnLayer(Operation *op) {
-  auto layer = dyn_cast<FormattedOpInterface>(op);
-  RankedTensorType x = getTensorType(op->getResult(0));
-  // Its batch norm also refuses more than 880,801 samples.
-  if (!layer || layer.getFormat() != "NCHW" || x.getRank() != 4 ||
-      x.getDimSize(0) > 880'801)
-    return std::nullopt;
-  // cuDNN has one pad for both ends of an axis.
-  auto pooling = [](auto pool, Routine routine) -> Choice {
-    ArrayRef<int64_t> pads = pool.getPads();
-    return pads[0] == pads[1] && pads[2] == pads[3] ? Choice(routine)
-                                                    : std::nullopt;
-  };
-  return llvm::TypeSwitch<Operation *, Choice>(op)
-      .Case([&](MaxPoolOp y) {
-        return pooling(y, {"cudnnPoolingForward", {y.getX()}});
-      })
-      .Case([&](MaxPoolGradOp dx) {
-        return pooling(
-            dx, {"cudnnPoolingBackward", {dx.getX(), dx.getY(), dx.getDy()}});
-      })
-      .Case([&](BatchNormOp) {
-        return Routine{"cudnnBatchNormalizationForwardTraining",
-                       op->getOperands(), false};
-      })
-      .Case([&](BatchNormGradOp) {
-        return Routine{"cudnnBatchNormalizationBackward", op->getOperands(),
-                       false};
-      })
-      .Default(std::nullopt);
-}
-
-/// Of a softmax or log_softmax, counted from the front.
-static int64_t getSoftmaxAxis(Operation *op) {
-  return normalizeAxis(op->getAttrOfType<IntegerAttr>("axis").getInt(),
-                       getTensorType(op->getOperand(0)).getRank());
-}
-
-/// Static shapes only: the choice is made once when composites are expanded,
-/// and must come out the same later.
-static Choice chooseSoftmax(Operation *op, Target target) {
-  RankedTensorType x = getTensorType(op->getOperand(0));
-  if (target == Target::Reference || !x.hasStaticShape() ||
-      x != op->getResult(0).getType() || !fitsLibrary(op, target))
-    return std::nullopt;
-  bool isAlongRows = getSoftmaxAxis(op) == x.getRank() - 1;
-  // Along rows the expansion is one kernel, which takes in its neighbours.
-  if (target == Target::Cuda)
-    return isAlongRows
-               ? Choice()
-               : Routine{"cudnnSoftmaxForward", op->getOperands(), false};
-  // oneDNN's log-softmax is off by 4e-6, ten times as much as the expansion.
-  if (isa<LogSoftmaxOp>(op) || !x.getElementType().isF32() || !isAlongRows)
-    return std::nullopt;
-  return Routine{"dnnl_softmax_forward", op->getOperands(), false};
-}
-
-/// The expansion holds all the scores, which is as fast if they are sure to be
-/// few, and stay in the cache.
-template <typename Op>
-static Choice chooseAttention(Op op, StringRef name, Target target) {
-  constexpr int64_t minScores = 64 * 64;
-  int64_t queries = op.getQ().getType().getShape().end()[-2],
-          keys = op.getK().getType().getShape().end()[-2];
-  if (target != Target::Cpu ||
-      (ShapedType::isStaticShape({queries, keys}) &&
-       llvm::SaturatingMultiply<uint64_t>(queries, keys) < minScores))
-    return std::nullopt;
-  return Routine{name, op->getOperands(), false};
-}
-
-static Choice chooseRoutine(Operation *op, Target target) {
-  if (auto attention = dyn_cast<AttentionOp>(op))
-    return chooseAttention(attention, "attention_forward", target);
-  if (auto gradient = dyn_cast<AttentionGradOp>(op))
-    return chooseAttention(gradient, "attention_backward", target);
-  if (isa<SoftmaxOp, LogSoftmaxOp>(op))
-    return chooseSoftmax(op, target);
-  if (isa<CompositeOpInterface, PrimOp>(op))
-    return std::nullopt;
-  if (isa<NextSeedOp>(op))
-    return Routine{"next_seed", {}, false};
-  if (target == Target::Reference || !fitsLibrary(op, target))
-    return std::nullopt;
-  if (Choice product = chooseProduct(op, target == Target::Cuda))
-    return product;
-  return target == Target::Cuda ? chooseCudnnLayer(op) : std::nullopt;
-}
-
-bool graph::hasKernel(Operation *op, Target target) {
-  return chooseRoutine(op, target) ||
-         (target == Target::Cuda && isCudnnAttention(op));
+static bool isCpuProduct(Routine routine) {
+  using enum Routine;
+  return llvm::is_contained({dnnl_convolution_forward,
+                             dnnl_convolution_backward_data,
+                             dnnl_convolution_backward_weights, dnnl_matmul},
+                            routine);
 }
 
 /// The libraries repeat a matrix over the whole batch, but not over a part.
-static Value expandBatch(Value matrix, MatmulOp op, Emitter &emit) {
-  Extents own = emit.getShape(matrix), full = emit.getShape(op);
+static Value expandBatch(Value matrix, Value product, Emitter &emit) {
+  Extents own = emit.getShape(matrix), full = emit.getShape(product);
   llvm::copy(ArrayRef(own).take_back(2), full.end() - 2);
   return own.size() == 2 ? matrix : emit.expand(matrix, full);
 }
@@ -216,7 +64,7 @@ static void createInit(rt::CallOp call, const ShapeTable &shapes) {
         }));
   };
   if (!sizes.empty())
-    rt::InitOp::create(builder, call.getRoutineAttr(), call.getOptions(),
+    rt::InitOp::create(builder, call.getOptions(), call.getRoutine(),
                        getTypes(call.getInputs()), getTypes(call.getOutputs()),
                        sizes);
 }
@@ -226,51 +74,34 @@ static Value getAccumulator(Operation *op) {
   return accumulating ? accumulating.getAcc() : Value();
 }
 
-/// The result is added to `acc`, or else to the op's own accumulator.
-static rt::CallOp createCall(Operation *op, Routine routine, ShapeTable &shapes,
-                             Value acc = {}) {
+/// The result is added to `acc`, unless that is null. It has the op's element
+/// type, unless `element` is given.
+static rt::CallOp createCall(rt::LibraryOpInterface op, Routine routine,
+                             SmallVector<Value> inputs, Value acc,
+                             ShapeTable &shapes, Type element = {}) {
   Emitter emit(op, shapes);
-  ImplicitLocOpBuilder &builder = emit.getBuilder();
-  NamedAttrList options;
-  op->getName().populateInherentAttrs(op, options);
-  if (routine.widensHalves)
-    undoWidening(routine.inputs);
-  if (auto matmul = dyn_cast<MatmulOp>(op)) {
-    for (Value &matrix : MutableArrayRef(routine.inputs).take_front(2))
-      matrix = expandBatch(matrix, matmul, emit);
-    options.set("transpose_a",
-                builder.getI64IntegerAttr(matmul.getTransposeA()));
-    options.set("transpose_b",
-                builder.getI64IntegerAttr(matmul.getTransposeB()));
-  }
-
-  if (isa<SoftmaxOp, LogSoftmaxOp>(op)) {
-    options.set("axis", builder.getI64IntegerAttr(getSoftmaxAxis(op)));
-    options.set("log", builder.getI64IntegerAttr(isa<LogSoftmaxOp>(op)));
-  }
-
-  if (isa<AttentionOp, AttentionGradOp>(op)) {
-    options.set("causal", builder.getI64IntegerAttr(op->hasAttr("causal")));
-    if (!options.get("scale"))
-      options.set("scale", builder.getStringAttr("auto"));
-  }
-
-  if (!acc)
-    acc = getAccumulator(op);
-  if (routine.hasBeta)
-    options.set("beta", builder.getI64IntegerAttr(acc ? 1 : 0));
+  if (isMatmul(routine))
+    for (Value &matrix : MutableArrayRef(inputs).take_front(2))
+      matrix = expandBatch(matrix, op->getResult(0), emit);
   SmallVector<Value> outputs;
   for (Value result : op->getResults())
     outputs.push_back(
         acc ? acc
             : emit.createEmpty(shapes.get(result),
-                               routine.resultElement
-                                   ? routine.resultElement
-                                   : getElementTypeOrSelf(result)));
+                               element ? element
+                                       : getElementTypeOrSelf(result)));
+  return rt::CallOp::create(emit.getBuilder(), ValueRange(outputs).getTypes(),
+                            op.getRoutineOptions(routine, acc != nullptr),
+                            routine, inputs, outputs);
+}
 
-  return rt::CallOp::create(
-      builder, ValueRange(outputs).getTypes(), routine.name,
-      options.getDictionary(op->getContext()), routine.inputs, outputs);
+static rt::CallOp createCall(rt::LibraryOpInterface op, Routine routine,
+                             ShapeTable &shapes) {
+  SmallVector<Value> inputs = op.getRoutineInputs();
+  // These take half-precision inputs for a result in f32.
+  if (isCpuProduct(routine) || isMatmul(routine))
+    undoWidening(inputs);
+  return createCall(op, routine, inputs, getAccumulator(op), shapes);
 }
 
 /// A half-precision product that is rounded only after its bias is added is
@@ -278,72 +109,94 @@ static rt::CallOp createCall(Operation *op, Routine routine, ShapeTable &shapes,
 /// but it can add to an output that holds the bias.
 static void multiplyWithBias(CastOp rounded, ShapeTable &shapes) {
   auto sum = rounded.getX().getDefiningOp<AddOp>();
-  Operation *op = sum ? sum.getLhs().getDefiningOp() : nullptr;
-  if (!isa_and_nonnull<Conv2DOp, Conv2DBackpropInputOp, MatmulOp>(op) ||
+  auto op =
+      sum ? sum.getLhs().getDefiningOp<rt::LibraryOpInterface>() : nullptr;
+  std::optional<Routine> routine = rt::chooseRoutine(op, Target::Cuda);
+  if (!routine ||
+      !llvm::is_contained({Routine::cublasLtMatmul,
+                           Routine::cudnnConvolutionForward,
+                           Routine::cudnnConvolutionBackwardData},
+                          *routine) ||
       !op->hasOneUse() || !sum->hasOneUse() || getAccumulator(op) ||
-      op->getBlock() != rounded->getBlock() || !fitsLibrary(op, Target::Cuda) ||
+      op->getBlock() != rounded->getBlock() ||
       shapes.get(sum) != shapes.get(sum.getLhs()))
     return;
-  Routine routine = *chooseProduct(op, /*isCuda=*/true);
-  routine.inputs.push_back(sum.getRhs());
-  if (!undoWidening(routine.inputs) ||
-      getElementTypeOrSelf(routine.inputs.front()) !=
-          rounded.getType().getElementType())
+  Type half = rounded.getType().getElementType();
+  SmallVector<Value> inputs = op.getRoutineInputs();
+  inputs.push_back(sum.getRhs());
+  if (!undoWidening(inputs) || getElementTypeOrSelf(inputs.front()) != half)
     return;
   // With no terms there would be no call to add the bias.
-  if (isa<MatmulOp>(op))
-    if (shapes.get(sum.getRhs()) != Extents{shapes.get(sum).back()} ||
-        getTensorType(routine.inputs[1]).getRank() != 2 ||
-        !getTensorType(routine.inputs[1]).hasStaticShape())
-      return;
+  if (isMatmul(*routine) &&
+      (shapes.get(sum.getRhs()) != Extents{shapes.get(sum).back()} ||
+       getTensorType(inputs[1]).getRank() != 2 ||
+       !getTensorType(inputs[1]).hasStaticShape()))
+    return;
   op->moveBefore(rounded);
   Value bias;
-  if (!isa<MatmulOp>(op))
-    bias = Emitter(op, shapes)
-               .expand(routine.inputs.pop_back_val(), shapes.get(sum));
-  routine.widensHalves = false;
-  routine.resultElement = rounded.getType().getElementType();
-  rt::CallOp call = createCall(op, routine, shapes, bias);
+  if (!isMatmul(*routine))
+    bias = Emitter(op, shapes).expand(inputs.pop_back_val(), shapes.get(sum));
+  rt::CallOp call = createCall(op, *routine, inputs, bias, shapes, half);
   createInit(call, shapes);
   shapes.replace(rounded, call.getResults());
-  sum.erase();
-  op->erase();
+  shapes.erase(sum);
+  shapes.erase(op);
 }
 
-/// The runtime allocates the results of an op whose shapes only its run tells.
-static void replaceByProducer(Operation *op, ShapeTable &shapes) {
-  ImplicitLocOpBuilder builder(op->getLoc(), op);
-  NamedAttrList options;
-  if (auto unique = dyn_cast<UniqueOp>(op))
-    options.set("first_seen", builder.getI64IntegerAttr(unique.getFirstSeen()));
-  shapes.replace(
-      op, rt::ProduceOp::create(
-              builder, op->getResultTypes(), op->getName().stripDialect(),
-              options.getDictionary(op->getContext()), op->getOperands())
-              .getResults());
+static void replaceByRoutine(rt::LibraryOpInterface op, Routine routine,
+                             ShapeTable &shapes) {
+  if (rt::isProducer(routine)) {
+    ImplicitLocOpBuilder builder(op->getLoc(), op);
+    auto produce = rt::ProduceOp::create(
+        builder, op->getResultTypes(),
+        op.getRoutineOptions(routine, /*accumulates=*/false), routine,
+        op.getRoutineInputs());
+    return shapes.replace(op, produce.getResults());
+  }
+  rt::CallOp call = createCall(op, routine, shapes);
+  createInit(call, shapes);
+  shapes.replace(op, call.getResults());
 }
 
-void graph::createLibraryCalls(ModuleOp module, ShapeTable &shapes,
-                               Target target) {
-  if (target == Target::Cuda)
-    module.walk([&](CastOp cast) { multiplyWithBias(cast, shapes); });
-  module.walk([&](Operation *op) {
-    if (!isa_and_nonnull<GraphDialect>(op->getDialect()))
-      return;
-    if (isa<UniqueOp, NonZeroOp, MaskedSelectOp>(op)) {
-      replaceByProducer(op, shapes);
-    } else if (Choice routine = chooseRoutine(op, target)) {
-      rt::CallOp call = createCall(op, *routine, shapes);
-      createInit(call, shapes);
-      shapes.replace(op, call.getResults());
-    }
-  });
-}
+namespace mlir::graph {
 
-void graph::createProductCalls(ModuleOp module, ShapeTable &shapes) {
-  module.walk([&](Operation *op) {
-    if (Choice routine = chooseProduct(op, /*isCuda=*/false);
-        routine && fitsLibrary(op, Target::Cpu))
-      shapes.replace(op, createCall(op, *routine, shapes).getResults());
-  });
-}
+#define GEN_PASS_DEF_CALLLIBRARIES
+#define GEN_PASS_DEF_CALLPRODUCTS
+#include "graph/Conversion/GraphToRuntime/Passes.h.inc"
+
+namespace {
+
+struct CallLibraries : impl::CallLibrariesBase<CallLibraries> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    FailureOr<ShapeTable> shapes = ShapeTable::takeFrom(getOperation());
+    if (failed(shapes))
+      return signalPassFailure();
+    if (target == Target::Cuda)
+      getOperation().walk(
+          [&](CastOp cast) { multiplyWithBias(cast, *shapes); });
+    getOperation().walk([&](rt::LibraryOpInterface op) {
+      if (std::optional<Routine> routine = op.chooseRoutine(target))
+        replaceByRoutine(op, *routine, *shapes);
+    });
+    shapes->putInto(getOperation());
+  }
+};
+
+struct CallProducts : impl::CallProductsBase<CallProducts> {
+  void runOnOperation() override {
+    FailureOr<ShapeTable> shapes = ShapeTable::takeFrom(getOperation());
+    if (failed(shapes))
+      return signalPassFailure();
+    getOperation().walk([&](rt::LibraryOpInterface op) {
+      std::optional<Routine> routine = op.chooseRoutine(Target::Cpu);
+      if (routine && isCpuProduct(*routine))
+        shapes->replace(op, createCall(op, *routine, *shapes).getResults());
+    });
+    shapes->putInto(getOperation());
+  }
+};
+
+} // namespace
+} // namespace mlir::graph

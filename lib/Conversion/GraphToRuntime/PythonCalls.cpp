@@ -1,28 +1,24 @@
 // Hands the prims that are bound to Python to the runtime.
 
-#include "graph/Conversion/GraphToRuntime/PythonCalls.h"
-
+#include "graph/Conversion/GraphToLinalg/Stage.h"
+#include "graph/Conversion/GraphToRuntime/Passes.h"
 #include "graph/Dialect/BoundPrims.h"
-#include "graph/Dialect/GraphOps.h"
-#include "graph/Dialect/Runtime/RuntimeOps.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::graph;
 
-static ValueRange createCall(PrimOp prim, const NamedAttrList &options,
-                             ValueRange outputs,
-                             ImplicitLocOpBuilder &builder) {
-  return rt::CallOp::create(builder, outputs.getTypes(), "foreign",
-                            options.getDictionary(prim.getContext()),
-                            prim.getInputs(), outputs)
+static ValueRange callForeign(PrimOp prim, StringAttr attributes, bool infer,
+                              ValueRange outputs,
+                              ImplicitLocOpBuilder &builder) {
+  return rt::CallOp::create(builder, outputs.getTypes(),
+                            builder.getAttr<rt::ForeignOptionsAttr>(
+                                prim.getNameAttr(), attributes, infer),
+                            rt::Routine::foreign, prim.getInputs(), outputs)
       .getResults();
 }
 
 /// Dynamic sizes come from a first call, of the primitive's shape inference.
-static SmallVector<Value> createOutputs(PrimOp prim, NamedAttrList options,
+static SmallVector<Value> createOutputs(PrimOp prim, StringAttr attributes,
                                         ImplicitLocOpBuilder &builder) {
   auto types = llvm::map_to_vector(prim.getResultTypes(),
                                    llvm::CastTo<RankedTensorType>);
@@ -32,8 +28,7 @@ static SmallVector<Value> createOutputs(PrimOp prim, NamedAttrList options,
     for (ShapedType type : types)
       shapes.push_back(tensor::EmptyOp::create(
           builder, ArrayRef<int64_t>{type.getRank()}, builder.getI64Type()));
-    options.set("infer", builder.getI64IntegerAttr(1));
-    shapes = createCall(prim, options, shapes, builder);
+    shapes = callForeign(prim, attributes, /*infer=*/true, shapes, builder);
   }
   SmallVector<Value> outputs;
   for (auto [index, type] : llvm::enumerate(types)) {
@@ -67,20 +62,30 @@ static LogicalResult replaceByCall(PrimOp prim) {
     return refuse() << ": " << llvm::toString(attributes.takeError());
 
   ImplicitLocOpBuilder builder(prim.getLoc(), prim);
-  // In hexadecimal, no text of the user's can pass for a descriptor's syntax.
-  auto encode = [&](StringRef text) {
-    return builder.getStringAttr("x" + llvm::toHex(text));
-  };
-  NamedAttrList options;
-  options.set("name", encode(prim.getName()));
-  options.set("attrs", encode(*attributes));
-  SmallVector<Value> outputs = createOutputs(prim, options, builder);
-  prim.replaceAllUsesWith(createCall(prim, options, outputs, builder));
+  StringAttr json = builder.getStringAttr(*attributes);
+  SmallVector<Value> outputs = createOutputs(prim, json, builder);
+  prim.replaceAllUsesWith(
+      callForeign(prim, json, /*infer=*/false, outputs, builder));
   prim.erase();
   return success();
 }
 
-LogicalResult graph::createPythonCalls(ModuleOp module) {
-  auto replace = [](PrimOp prim) -> WalkResult { return replaceByCall(prim); };
-  return failure(module.walk(replace).wasInterrupted());
-}
+namespace mlir::graph {
+
+#define GEN_PASS_DEF_CALLPYTHON
+#include "graph/Conversion/GraphToRuntime/Passes.h.inc"
+
+namespace {
+
+struct CallPython : impl::CallPythonBase<CallPython> {
+  void runOnOperation() override {
+    auto replace = [](PrimOp prim) -> WalkResult {
+      return replaceByCall(prim);
+    };
+    if (getOperation().walk(replace).wasInterrupted())
+      signalPassFailure();
+  }
+};
+
+} // namespace
+} // namespace mlir::graph

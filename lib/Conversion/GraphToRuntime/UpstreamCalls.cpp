@@ -1,6 +1,7 @@
 // Lets upstream's bufferization turn graph_rt.call into a plain call of the
 // CPU runtime, so that a module needs none of our later passes.
 
+#include "Models/Models.h"
 #include "graph/Dialect/Runtime/Descriptor.h"
 #include "graph/Dialect/Runtime/RuntimeOps.h"
 #include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
@@ -46,7 +47,7 @@ static func::FuncOp createCaller(rt::CallOp call, TypeRange buffers,
   if (!symbols.lookup(cpuCallName))
     declare(cpuCallName, {word, word, word});
 
-  std::string name = (call.getRoutine() + "_" +
+  std::string name = (stringifyRoutine(call.getRoutine()) + "_" +
                       llvm::utohexstr(llvm::xxh3_64bits(descriptor), true))
                          .str();
   if (auto known = symbols.lookup<func::FuncOp>(name))
@@ -89,8 +90,7 @@ struct BufferizableCall
                                                              rt::CallOp> {
   static bool reads(OpOperand &operand) {
     auto call = cast<rt::CallOp>(operand.getOwner());
-    auto beta = call.getOptions().getAs<IntegerAttr>("beta");
-    return call.isDpsInput(&operand) || (beta && beta.getInt() != 0);
+    return call.isDpsInput(&operand) || call.accumulates();
   }
 
   bool bufferizesToMemoryRead(Operation *, OpOperand &operand,
@@ -146,7 +146,7 @@ BufferizableCall::bufferize(Operation *op, RewriterBase &rewriter,
   auto types = llvm::to_vector(ValueRange(dense).getTypes());
   FailureOr<std::string> descriptor = writeDescriptor(
       op, call.getRoutine(), TypeRange(types).take_front(numInputs),
-      TypeRange(types).drop_front(numInputs), call.getOptions().getValue());
+      TypeRange(types).drop_front(numInputs), call.getOptions());
   if (failed(descriptor))
     return failure();
   SymbolTable &symbols =
@@ -162,10 +162,8 @@ BufferizableCall::bufferize(Operation *op, RewriterBase &rewriter,
   return success();
 }
 
-void rt::registerBufferization(DialectRegistry &registry) {
-  registry.addExtension(+[](MLIRContext *context, RuntimeDialect *) {
-    context->loadDialect<arith::ArithDialect, func::FuncDialect,
-                         memref::MemRefDialect>();
-    CallOp::attachInterface<BufferizableCall>(*context);
-  });
+void graph::attachBufferization(MLIRContext &context) {
+  context.loadDialect<arith::ArithDialect, func::FuncDialect,
+                      memref::MemRefDialect>();
+  rt::CallOp::attachInterface<BufferizableCall>(context);
 }

@@ -1,6 +1,7 @@
 graph_layer(UpstreamToGraph
-  USES PassSupport
+  USES PassSupport RuntimeDialect
   SOURCES
+    LegalizeUpstream.cpp
     Moves.cpp
     Products.cpp
     RaiseToGraph.cpp

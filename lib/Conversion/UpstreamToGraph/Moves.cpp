@@ -1,6 +1,6 @@
 // Lets the targets run the tensor dialect's pads and slices.
 
-#include "graph/Conversion/UpstreamToGraph/Moves.h"
+#include "Moves.h"
 
 #include "Raiser.h"
 #include "mlir/IR/Matchers.h"

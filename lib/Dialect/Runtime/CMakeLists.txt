@@ -1,5 +1,9 @@
 graph_layer(RuntimeDialect
+  USES Support
   SOURCES
     BufferTypes.cpp
     Descriptor.cpp
-    RuntimeOps.cpp)
+    Routines.cpp
+    RuntimeAttrs.cpp
+    RuntimeOps.cpp
+    Upgrade.cpp)

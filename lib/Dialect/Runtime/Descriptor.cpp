@@ -2,6 +2,7 @@
 
 #include "graph/Dialect/Runtime/Descriptor.h"
 
+#include "Options.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
@@ -38,9 +39,6 @@ static bool writeOption(raw_ostream &out, Attribute value) {
 FailureOr<std::string>
 graph::writeDescriptor(Operation *op, StringRef routine, TypeRange inputs,
                        TypeRange outputs, ArrayRef<NamedAttribute> options) {
-  if (!isWord(routine))
-    return op->emitError() << "'" << routine
-                           << "' is not the name of a routine";
   std::string text = routine.str();
   llvm::raw_string_ostream out(text);
   for (auto [key, types] :
@@ -67,4 +65,11 @@ graph::writeDescriptor(Operation *op, StringRef routine, TypeRange inputs,
                              << " cannot be passed to the runtime";
   }
   return text;
+}
+
+FailureOr<std::string>
+graph::writeDescriptor(Operation *op, graph::rt::Routine routine,
+                       TypeRange inputs, TypeRange outputs, Attribute options) {
+  return writeDescriptor(op, stringifyRoutine(routine), inputs, outputs,
+                         rt::encodeOptions(options).getValue());
 }

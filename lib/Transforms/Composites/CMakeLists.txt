@@ -1,5 +1,5 @@
 graph_layer(Composites
-  USES DynamicShapes
+  USES DynamicShapes RuntimeDialect
   SOURCES
     BindPythonPrims.cpp
     ExpandComposites.cpp

@@ -4,7 +4,7 @@
 #include "graph/Analysis/Bytes.h"
 #include "graph/Dialect/BoundPrims.h"
 #include "graph/Dialect/Composites/Composite.h"
-#include "graph/Dialect/TargetKernels.h"
+#include "graph/Dialect/Runtime/LibraryInterfaces.h"
 #include "graph/Support/Output.h"
 #include "graph/Transforms/Composites/Passes.h"
 #include "graph/Transforms/Composites/PrimBinder.h"
@@ -114,8 +114,9 @@ LogicalResult ModuleExpander::readOptions() {
 
 bool ModuleExpander::isKept(Operation *op) const {
   return skipped.contains(getCompositeName(op)) ||
-         llvm::any_of(targets,
-                      [&](Target target) { return hasKernel(op, target); });
+         llvm::any_of(targets, [&](Target target) {
+           return rt::chooseRoutine(op, target).has_value();
+         });
 }
 
 /// The name is also a file's, and a library's composite may be called anything.

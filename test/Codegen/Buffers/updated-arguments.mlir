@@ -13,7 +13,7 @@
 // CHECK-LABEL: @step(
 // CHECK-SAME:    %arg1: memref<2x2xf32> {graph_rt.updated}, %arg2: memref<2x2xf32> {graph_rt.updated}
 // CHECK-NOT:     memref.copy
-// CHECK:         "dnnl_matmul"{{.*}}beta = 1
+// CHECK:         dnnl_matmul{{.*}}beta = 1
 // CHECK-NOT:     memref.copy
 // CHECK:         outs(%arg2
 // CHECK-NOT:     memref.copy

@@ -5,10 +5,10 @@
 // The operand is not written over before the wait, though nothing reads it
 // after the product, and the product stays between the two.
 // CHECK-LABEL: func.func @keeps_operand
-// CHECK:       graph_rt.call "all_reduce" {{.*}}start = 1{{.*}} ins(%[[X:[a-z0-9_]+]] : {{.*}}) outs(%[[Y:[a-z0-9_]+]] :
+// CHECK:       graph_rt.call all_reduce<{{.*}}start = true{{.*}} ins(%[[X:[a-z0-9_]+]] : {{.*}}) outs(%[[Y:[a-z0-9_]+]] :
 // CHECK:       memref.copy %[[X]], %[[ACC:[a-z0-9_]+]]
-// CHECK:       graph_rt.call "dnnl{{.*}} outs(%[[ACC]] :
-// CHECK:       graph_rt.call "wait" {op = 0 : i64} ins(%[[X]] : {{.*}}) outs(%[[Y]] :
+// CHECK:       graph_rt.call dnnl{{.*}} outs(%[[ACC]] :
+// CHECK:       graph_rt.call wait<op = 0> ins(%[[X]] : {{.*}}) outs(%[[Y]] :
 graph.func @keeps_operand(%a: !t) -> (!t, !t) {
   %x = graph.relu %a : !t
   %flight = graph.all_reduce start %x groups [[0, 1]] : (!t) -> !t
@@ -20,9 +20,9 @@ graph.func @keeps_operand(%a: !t) -> (!t, !t) {
 // Only the kernel from before the start may fuse with the reader of the wait.
 // CHECK-LABEL: func.func @keeps_hidden_work
 // CHECK-NOT:   linalg.generic
-// CHECK:       graph_rt.call "all_reduce"
+// CHECK:       graph_rt.call all_reduce<
 // CHECK:       math.exp
-// CHECK:       graph_rt.call "wait"
+// CHECK:       graph_rt.call wait<
 // CHECK:       linalg.generic
 // CHECK-NOT:   linalg.generic
 // CHECK:       math.tanh

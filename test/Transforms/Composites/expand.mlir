@@ -88,7 +88,7 @@ graph.func @main(%x: !t, %h: !h) -> (!t, !h) {
 // oneDNN takes f32 along the last axis. The lowering calls it for the same ops.
 // CPU-COUNT-2: graph.softmax {{.*}} axis -1 {{.*}}xf32>
 // CPU-NOT: graph.softmax
-// DNNL-COUNT-2: "dnnl_softmax_forward" {axis = 1 : i64, log = 0 : i64}
+// DNNL-COUNT-2: dnnl_softmax_forward<axis = 1>
 // DNNL-NOT: dnnl_softmax_forward
 
 // REMARK-DAG: [Missed] softmax {{.*}}the target has a kernel for it

@@ -11,7 +11,7 @@
 // MISSING: error: cannot read the registry of Python primitives '{{.*}}.missing'
 // MALFORMED: error: cannot read the registry {{.*}} expected array at registry.Log.required
 
-// LOWERED-COUNT-2: graph_rt.call "foreign" {attrs = "x7B7D", name = "x4C6F67"} ins(%arg0
+// LOWERED-COUNT-2: graph_rt.call foreign<name = "Log", attrs = "{}"> ins(%arg0
 graph.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   graph.prim "Log"(%x) side_effects : (tensor<4xf32>) -> ()
   graph.prim "Log"(%x) side_effects : (tensor<4xf32>) -> ()

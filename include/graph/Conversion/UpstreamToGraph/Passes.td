@@ -1,4 +1,4 @@
-// The pass that raises linalg and tosa.
+// The passes that raise linalg and tosa.
 
 #ifndef GRAPH_CONVERSION_UPSTREAMTOGRAPH_PASSES_TD
 #define GRAPH_CONVERSION_UPSTREAMTOGRAPH_PASSES_TD
@@ -33,6 +33,19 @@ def RaiseToGraph : Pass<"raise-to-graph", "::mlir::ModuleOp"> {
   }];
   let dependentDialects = [
     "::mlir::graph::GraphDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def LegalizeUpstream : Pass<"graph-legalize-upstream", "::mlir::ModuleOp"> {
+  let summary = "Rewrite the upstream ops that our targets have no kernel for";
+  let description = [{
+    Pads and slices of the tensor dialect with constant positions become graph
+    ops. A linalg op that is several loop nests, such as `linalg.softmax`, is
+    split. `cf.assert` becomes `graph_rt.check`, and dead ops go. A module that
+    is already lowered is refused.
+  }];
+  let dependentDialects = [
+    "::mlir::graph::GraphDialect", "::mlir::graph::rt::RuntimeDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
 }
 
 #endif // GRAPH_CONVERSION_UPSTREAMTOGRAPH_PASSES_TD

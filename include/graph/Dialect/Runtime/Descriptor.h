@@ -3,7 +3,7 @@
 #ifndef GRAPH_DIALECT_RUNTIME_DESCRIPTOR_H
 #define GRAPH_DIALECT_RUNTIME_DESCRIPTOR_H
 
-#include "mlir/IR/Operation.h"
+#include "graph/Dialect/Runtime/RuntimeAttrs.h"
 
 namespace mlir::graph {
 
@@ -11,6 +11,9 @@ namespace mlir::graph {
 FailureOr<std::string> writeDescriptor(Operation *op, StringRef routine,
                                        TypeRange inputs, TypeRange outputs,
                                        ArrayRef<NamedAttribute> options);
+FailureOr<std::string> writeDescriptor(Operation *op, rt::Routine routine,
+                                       TypeRange inputs, TypeRange outputs,
+                                       Attribute options);
 
 } // namespace mlir::graph
 

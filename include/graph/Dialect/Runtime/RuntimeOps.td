@@ -3,74 +3,122 @@
 #ifndef GRAPH_DIALECT_RUNTIME_RUNTIMEOPS_TD
 #define GRAPH_DIALECT_RUNTIME_RUNTIMEOPS_TD
 
+include "graph/Dialect/Runtime/RuntimeAttrs.td"
 include "mlir/Dialect/Arith/IR/ArithBase.td"
-include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/DestinationStyleOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
-def Runtime_Dialect : Dialect {
-  let name = "graph_rt";
-  let cppNamespace = "::mlir::graph::rt";
-  let summary = "Calls of the graph runtime";
+// Properties, because only their readers can upgrade what release 0.1 stored.
+class Runtime_Property<string type, string name> : Property<type> {
+  let convertToAttribute = "return store" # name # "($_ctxt, $_storage);";
+  let convertFromAttribute = "return load" # name # "($_storage, $_attr, $_diag);";
+  let writeToMlirBytecode =
+      "$_writer.writeAttribute(store" # name # "(getContext(), $_storage));";
+  let readFromMlirBytecode = [{
+    ::mlir::Attribute stored;
+    if (::mlir::failed($_reader.readAttribute(stored)) ||
+        ::mlir::failed(load}] # name # [{($_storage, stored,
+                                          [&] { return $_reader.emitError(); })))
+      return ::mlir::failure();
+  }];
+  let hashProperty = "::llvm::hash_combine($_storage)";
+  let storageTypeValueOverride = "{}";
+}
+
+// An op that names a routine. Bytecode has the two properties in this order.
+class Runtime_RoutineOp<string mnemonic, dag rest, list<Trait> traits = []>
+    : Op<Runtime_Dialect, mnemonic, traits> {
+  let arguments = !con(
+      (ins Runtime_Property<"::mlir::Attribute", "Options">:$options,
+           Runtime_Property<"::mlir::graph::rt::Routine", "Routine">:$routine),
+      rest);
+  let hasVerifier = 1;
 }
 
 def Runtime_Operand : AnyTypeOf<[AnyRankedTensor, AnyMemRef]>;
 
-def Runtime_CallOp : Op<Runtime_Dialect, "call", [
-    AttrSizedOperandSegments, DestinationStyleOpInterface]> {
+def Runtime_CallOp : Runtime_RoutineOp<"call",
+    (ins Variadic<Runtime_Operand>:$inputs, Variadic<Runtime_Operand>:$outputs),
+    [AttrSizedOperandSegments, DestinationStyleOpInterface]> {
   let summary = "Runs a library routine";
   let description = [{
     With `beta = 1` among its options the routine adds to its output;
     otherwise it overwrites it. Before buffers are planned the operands are
     tensors, and the results are the outputs' new values.
 
-    With `start = 1` a collective goes on using its buffers after the call. The
-    routine `wait` ends that: it has the same buffers, and the same `op` option.
+    ```mlir
+    graph_rt.call dnnl_matmul<beta = 1, transpose_a = true> ins(%x, %dy ...) outs(%dw ...)
+    ```
+
+    The routine decides which attribute holds its options, and how many tensors
+    it takes. With `start = true` a collective goes on using its buffers after
+    the call. The routine `wait` ends that: it has the same buffers and `op`.
   }];
-  let arguments = (ins StrAttr:$routine, DictionaryAttr:$options,
-                       Variadic<Runtime_Operand>:$inputs,
-                       Variadic<Runtime_Operand>:$outputs);
   let results = (outs Variadic<AnyRankedTensor>:$results);
   let assemblyFormat = [{
-    $routine $options (`ins` `(` $inputs^ `:` type($inputs) `)`)?
+    custom<Routine>($routine, $options) (`ins` `(` $inputs^ `:` type($inputs) `)`)?
     (`outs` `(` $outputs^ `:` type($outputs) `)`)? attr-dict (`->` type($results)^)?
   }];
   let extraClassDeclaration = [{
     ::mlir::MutableOperandRange getDpsInitsMutable() {
       return getOutputsMutable();
     }
-    bool isStart() { return getOptions().contains("start"); }
-    bool isWait() { return getRoutine() == "wait"; }
+    bool accumulates();
+    bool isStart();
+    bool isWait() { return getRoutine() == Routine::wait; }
+    /// The number that a collective and its wait share.
+    std::optional<int64_t> getCollectiveNumber();
   }];
 }
 
-def Runtime_InitOp : Op<Runtime_Dialect, "init"> {
+def Runtime_InitOp : Runtime_RoutineOp<"init",
+    (ins TypeArrayAttr:$input_types, TypeArrayAttr:$output_types,
+         Variadic<Index>:$sizes)> {
   let summary = "Prepares a routine for the sizes of a later call";
   let description = [{
     `sizes` fills the dynamic dimensions of the call's input and output types.
     The runtime keeps a bounded number of prepared routines.
   }];
-  let arguments = (ins StrAttr:$routine, DictionaryAttr:$options,
-                       TypeArrayAttr:$input_types, TypeArrayAttr:$output_types,
-                       Variadic<Index>:$sizes);
   let assemblyFormat = [{
-    $routine $options `ins` $input_types `outs` $output_types
+    custom<Routine>($routine, $options) `ins` $input_types `outs` $output_types
     `sizes` `(` $sizes `)` attr-dict
   }];
 }
 
-def Runtime_ProduceOp : Op<Runtime_Dialect, "produce"> {
+def Runtime_ProduceOp : Runtime_RoutineOp<"produce",
+    (ins Variadic<Runtime_Operand>:$inputs)> {
   let summary = "Runs a routine that allocates its own results";
   let description = [{
     For results whose shapes are known only after the launch.
   }];
-  let arguments = (ins StrAttr:$routine, DictionaryAttr:$options,
-                       Variadic<Runtime_Operand>:$inputs);
   let results = (outs Variadic<Runtime_Operand>:$results);
   let assemblyFormat = [{
-    $routine $options `(` $inputs `)` attr-dict `:`
+    custom<Routine>($routine, $options) `(` $inputs `)` attr-dict `:`
     functional-type($inputs, $results)
   }];
+}
+
+def Runtime_SizesOp : Op<Runtime_Dialect, "sizes", [AttrSizedOperandSegments]> {
+  let summary = "Ties a tensor to the host's numbers for its sizes";
+  let description = [{
+    Stands between `--graph-infer-sizes` and `--graph-lower-to-linalg`, for each
+    tensor of dynamic shape. Sizes that are provably equal are one value. The
+    result of a `strided_slice` also has its starts and then its steps as
+    `positions`, and that of a `pad` its low counts.
+
+    ```mlir
+    graph_rt.sizes %y [%rows, 4] : tensor<?x4xf32>
+    ```
+  }];
+  let arguments = (ins AnyRankedTensor:$tensor, Variadic<Index>:$sizes,
+                       DenseI64ArrayAttr:$static_sizes, Variadic<Index>:$positions,
+                       OptionalAttr<DenseI64ArrayAttr>:$static_positions);
+  let assemblyFormat = [{
+    $tensor ` ` custom<DynamicIndexList>($sizes, $static_sizes)
+    custom<Positions>($positions, $static_positions)
+    attr-dict `:` type($tensor)
+  }];
+  let hasVerifier = 1;
 }
 
 def Runtime_CheckOp : Op<Runtime_Dialect, "check"> {

@@ -2,6 +2,8 @@
 
 #include "graph/Conversion/GraphToLinalg/Shapes/ShapeTable.h"
 
+#include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/Runtime/RuntimeOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -33,5 +35,90 @@ void ShapeTable::replace(Operation *op, ValueRange values) {
       set(value, get(result));
     result.replaceAllUsesWith(value);
   }
+  erase(op);
+}
+
+void ShapeTable::erase(Operation *op) {
+  for (Value result : op->getResults())
+    shapes.erase(result);
+  positions.erase(op);
   op->erase();
+}
+
+static Extents joinExtents(ArrayRef<int64_t> numbers, ValueRange values) {
+  auto next = values.begin();
+  return llvm::map_to_vector<4>(numbers, [&](int64_t number) {
+    return ShapedType::isDynamic(number) ? Extent(*next++) : Extent(number);
+  });
+}
+
+static SmallVector<Value> listValues(ArrayRef<Extent> extents) {
+  SmallVector<Value> values;
+  for (Extent extent : extents)
+    if (!extent.isStatic())
+      values.push_back(extent.value);
+  return values;
+}
+
+bool ShapeTable::knowsSizesOf(Operation *op) const {
+  auto isKnown = [&](Value value) {
+    return !isDynamic(value) || shapes.contains(value);
+  };
+  size_t perAxis = isa<StridedSliceOp>(op) ? 2 : isa<PadOp>(op);
+  return llvm::all_of(op->getOperands(), isKnown) &&
+         llvm::all_of(op->getResults(), isKnown) &&
+         (perAxis == 0 ||
+          (positions.contains(op) &&
+           getPositions(op).size() ==
+               perAxis * getTensorType(op->getResult(0)).getRank()));
+}
+
+FailureOr<ShapeTable> ShapeTable::takeFrom(ModuleOp module) {
+  ShapeTable table;
+  SmallVector<Operation *> graphOps;
+  module.walk([&](Operation *op) {
+    if (isa_and_nonnull<GraphDialect>(op->getDialect()))
+      graphOps.push_back(op);
+    auto sizes = dyn_cast<rt::SizesOp>(op);
+    if (!sizes)
+      return;
+    table.set(sizes.getTensor(),
+              joinExtents(sizes.getStaticSizes(), sizes.getSizes()));
+    if (std::optional<ArrayRef<int64_t>> numbers = sizes.getStaticPositions())
+      table.setPositions(sizes.getTensor().getDefiningOp(),
+                         joinExtents(*numbers, sizes.getPositions()));
+    sizes.erase();
+  });
+  for (Operation *op : graphOps)
+    if (!table.knowsSizesOf(op))
+      return op->emitOpError("lacks a graph_rt.sizes; run --graph-infer-sizes "
+                             "first");
+  return table;
+}
+
+void ShapeTable::putInto(ModuleOp module) const {
+  SmallVector<Value> tensors;
+  module.walk([&](Block *block) {
+    for (Value argument : block->getArguments())
+      if (shapes.contains(argument))
+        tensors.push_back(argument);
+    for (Operation &op : block->without_terminator())
+      for (Value result : op.getResults())
+        if (shapes.contains(result) || positions.contains(&op))
+          tensors.push_back(result);
+  });
+  OpBuilder builder(module.getContext());
+  for (Value tensor : tensors) {
+    // Some sizes are known only after their tensor, but all are by then.
+    builder.setInsertionPoint(&tensor.getParentBlock()->back());
+    Extents shape = get(tensor), list;
+    DenseI64ArrayAttr numbers;
+    if (positions.contains(tensor.getDefiningOp())) {
+      list = positions.at(tensor.getDefiningOp());
+      numbers = builder.getDenseI64ArrayAttr(getStaticShape(list));
+    }
+    rt::SizesOp::create(builder, tensor.getLoc(), tensor, listValues(shape),
+                        builder.getDenseI64ArrayAttr(getStaticShape(shape)),
+                        listValues(list), numbers);
+  }
 }

@@ -1,0 +1,36 @@
+// The passes that give tensors buffers, and buffers places.
+
+#ifndef GRAPH_CODEGEN_BUFFERS_PASSES_TD
+#define GRAPH_CODEGEN_BUFFERS_PASSES_TD
+
+include "graph/Conversion/GraphToLinalg/Stage.td"
+
+def AssignBuffers : Graph_Stage<"graph-bufferize"> {
+  let summary = "Give each tensor a buffer";
+  let description = [{
+    Takes a module marked `graph_rt.kernels`, and marks it `graph_rt.buffers`. Results
+    of static shape become trailing arguments. Every other buffer is a
+    `memref.alloc` that nothing frees yet. An accumulator is overwritten only at its
+    last use, and never if it is a public function's argument or a constant;
+    otherwise it is copied, with a remark. Except on `reference`, an elementwise
+    kernel writes over an input that dies in it.
+
+    Not handled: functions of several blocks, calls of functions without a body,
+    and regions other than those of `scf.if`, `scf.for` and kernels.
+  }];
+  let options = [Graph_CategoryOption];
+}
+
+def PlaceBuffers : Graph_Stage<"graph-place-buffers"> {
+  let summary = "Give each buffer a place and a lifetime";
+  let description = [{
+    Takes a module marked `graph_rt.buffers`, and marks it `graph_rt.target`. A
+    function's static allocations become views of one more argument, its frame,
+    which the caller takes out of its own. A remark compares each frame with the
+    most bytes that are alive in it. Dynamic buffers, and on `reference` all, are
+    freed after their last use.
+  }];
+  let options = [Graph_CategoryOption];
+}
+
+#endif // GRAPH_CODEGEN_BUFFERS_PASSES_TD

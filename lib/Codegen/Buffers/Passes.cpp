@@ -1,0 +1,55 @@
+// The passes that give tensors buffers, and buffers places.
+
+#include "graph/Codegen/Buffers/Passes.h"
+
+#include "Bufferize.h"
+#include "Frames.h"
+#include "graph/Conversion/GraphToLinalg/Stage.h"
+
+namespace mlir::graph {
+
+#define GEN_PASS_DEF_ASSIGNBUFFERS
+#define GEN_PASS_DEF_PLACEBUFFERS
+#include "graph/Codegen/Buffers/Passes.h.inc"
+
+namespace {
+
+struct AssignBuffers : impl::AssignBuffersBase<AssignBuffers> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    std::optional<Target> target = rt::getTarget(module, rt::kernelsMark);
+    if (!target) {
+      emitError(module.getLoc(), "run --convert-graph-to-dnnl, -cudnn or "
+                                 "-reference with plan-buffers=false first");
+      return signalPassFailure();
+    }
+    if (failed(bufferize(module,
+                         {.reuseInputs = target != Target::Reference,
+                          .sharesScatters = target == Target::Cuda,
+                          .passName = category.empty() ? getArgument()
+                                                       : StringRef(category)})))
+      return signalPassFailure();
+    rt::setTarget(module, rt::buffersMark, *target);
+  }
+};
+
+struct PlaceBuffers : impl::PlaceBuffersBase<PlaceBuffers> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    std::optional<Target> target = rt::getTarget(module, rt::buffersMark);
+    if (!target) {
+      emitError(module.getLoc(), "run --graph-bufferize first");
+      return signalPassFailure();
+    }
+    planBuffers(module, /*useFrames=*/target != Target::Reference,
+                category.empty() ? getArgument() : StringRef(category));
+    rt::setTarget(module, rt::targetMark, *target);
+  }
+};
+
+} // namespace
+} // namespace mlir::graph
