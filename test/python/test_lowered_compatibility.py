@@ -2,13 +2,11 @@
 
 import os
 import re
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from checkout import BUILD, GRAPH_OPT, ROOT, STAND_IN, preloading, succeed
-from safetensors.numpy import load_file, save_file
 
 import graph_opt
 
@@ -17,18 +15,34 @@ LLVM = Path("/usr/lib/llvm-22/bin")
 each_program = pytest.mark.parametrize(
     "name", ["layers.dnnl", "layers.cudnn", "ranks.dnnl"]
 )
-RUN_LIBRARY = """
-import sys
-from pathlib import Path
-from runtime_abi import Program, describe, load_runtime
-from safetensors.torch import load_file, save_file
+# Runs a program on the files that it is given, one for each tensor.
+DRIVER = r"""
+#include "graph_runtime.h"
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-runtime = load_runtime(Path(sys.argv[1]), sys.argv[2])
-program = Program.load(runtime, Path("program.so").resolve())
-inputs = [tensor for _, tensor in sorted(load_file("inputs").items())]
-outputs = program.make_outputs("cpu")
-program.run(describe(inputs), describe(outputs))
-save_file({str(n): tensor for n, tensor in enumerate(outputs)}, "outputs")
+const GraphImage *graphImage(void);
+
+int main(int argc, char **argv) {
+  GraphProgram *program = graphProgramCreate(graphImage());
+  if (!program)
+    return puts(graphLastError()), 1;
+  int inputs = graphProgramNumInputs(program), count = argc - 1;
+  GraphTensor tensors[count];
+  for (int n = 0; n < count; ++n) {
+    int file = open(argv[n + 1], O_RDWR);
+    void *data = mmap(NULL, lseek(file, 0, SEEK_END), PROT_READ | PROT_WRITE,
+                      MAP_SHARED, file, 0);
+    tensors[n] = (GraphTensor){data, n < inputs
+        ? graphProgramInputType(program, n)
+        : graphProgramOutputType(program, n - inputs)};
+  }
+  if (graphProgramRun(program, tensors, inputs, tensors + inputs, count - inputs, 0))
+    return puts(graphLastError()), 1;
+  graphProgramDestroy(program);
+}
 """
 
 
@@ -60,22 +74,25 @@ def test_stored_layers_still_run(library, target, tmp_path):
     succeed(LLVM / "llc", *flags, input=code, cwd=tmp_path)
     lib = BUILD / "lib"
     runtimes = [lib / f"libgraph_runtime{end}.so" for end in (f"_{target}", "")]
-    flags = ["-shared", "-o", "program.so", "program.o", *runtimes, "-lm"]
-    succeed("cc", *flags, cwd=tmp_path)
+    flags = [f"-I{ROOT / 'runtime' / 'include'}", f"-Wl,-rpath,{lib}", "-o", "program"]
+    files = ["program.o", *runtimes, "-lm", "-xc", "-"]
+    succeed("cc", *flags, *files, input=DRIVER, cwd=tmp_path)
 
     rng = np.random.default_rng(0)
     image = (2, 4, 4, 4)
     shapes = [image, (4, 4, 3, 3), (4,), (4, 4)]
     inputs = [rng.normal(size=shape).astype(np.float32) for shape in shapes]
     inputs += [rng.normal(size=image).astype(np.float16) for _ in range(2)]
-    save_file({str(n): x for n, x in enumerate(inputs)}, tmp_path / "inputs")
-    env = os.environ | {"PYTHONPATH": str(ROOT / "test" / "Cuda" / "bundle")}
-    env |= preloading(STAND_IN) if target == "cuda" else {}
-    succeed(sys.executable, "-c", RUN_LIBRARY, lib, target, cwd=tmp_path, env=env)
-
     source = graph_opt.Module.parse((STORED / "layers.mlir").read_text())
     expected = graph_opt.compile(source, "reference", optimize=False)(*inputs)
-    actual = load_file(tmp_path / "outputs")
-    for n, values in enumerate(expected):
+
+    tensors = [*inputs, *(np.full_like(values, np.nan) for values in expected)]
+    files = [tmp_path / str(n) for n in range(len(tensors))]
+    for tensor, file in zip(tensors, files, strict=True):
+        tensor.tofile(file)
+    env = os.environ | (preloading(STAND_IN) if target == "cuda" else {})
+    succeed(tmp_path / "program", *files, env=env)
+    for values, file in zip(expected, files[len(inputs) :], strict=True):
+        actual = np.fromfile(file, values.dtype).reshape(values.shape)
         bound = 10 * np.finfo(values.dtype).eps * np.abs(values).max()
-        np.testing.assert_allclose(actual[str(n)], values, rtol=0, atol=bound)
+        np.testing.assert_allclose(actual, values, rtol=0, atol=bound)

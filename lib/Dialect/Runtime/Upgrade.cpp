@@ -2,6 +2,8 @@
 
 #include "Upgrade.h"
 
+#include "graph/Dialect/Runtime/RuntimeOps.h"
+
 using namespace mlir;
 using namespace mlir::graph;
 
@@ -29,4 +31,27 @@ LogicalResult rt::loadOptions(Attribute &options, Attribute stored,
   auto old = dyn_cast<DictionaryAttr>(stored);
   options = old ? decodeOptions(old, emitError) : stored;
   return success(options != nullptr);
+}
+
+// Release 0.1 sorted these four by name. TableGen would put the properties
+// last.
+
+LogicalResult rt::InitOp::readProperties(DialectBytecodeReader &reader,
+                                         OperationState &state) {
+  auto &own = state.getOrAddProperties<Properties>();
+  auto emitError = [&] { return reader.emitError(); };
+  Attribute options, routine;
+  return success(succeeded(reader.readAttribute(own.input_types)) &&
+                 succeeded(reader.readAttribute(options)) &&
+                 succeeded(reader.readAttribute(own.output_types)) &&
+                 succeeded(reader.readAttribute(routine)) &&
+                 succeeded(loadOptions(own.options, options, emitError)) &&
+                 succeeded(loadRoutine(own.routine, routine, emitError)));
+}
+
+void rt::InitOp::writeProperties(DialectBytecodeWriter &writer) {
+  writer.writeAttribute(getInputTypes());
+  writer.writeAttribute(storeOptions(getContext(), getOptions()));
+  writer.writeAttribute(getOutputTypes());
+  writer.writeAttribute(storeRoutine(getContext(), getRoutine()));
 }

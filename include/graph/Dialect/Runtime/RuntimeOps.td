@@ -83,6 +83,7 @@ def Runtime_InitOp : Runtime_RoutineOp<"init",
     custom<Routine>($routine, $options) `ins` $input_types `outs` $output_types
     `sizes` `(` $sizes `)` attr-dict
   }];
+  let useCustomPropertiesEncoding = 1;
 }
 
 def Runtime_ProduceOp : Runtime_RoutineOp<"produce",
