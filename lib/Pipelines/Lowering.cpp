@@ -172,8 +172,13 @@ void graph::skipVerifierBetweenStages(PassManager &passes) {
     stages.insert(stage.getTypeID());
 
   auto verifier = std::make_unique<SparingVerifier>();
+  // These change a module only through other passes, which are verified.
+  TypeID conditional[] = {createLowerTosa()->getTypeID(),
+                          createFinishChannelsLast()->getTypeID()};
   Pass *previous = nullptr;
   for (Pass &pass : passes.getPasses()) {
+    if (llvm::is_contained(conditional, pass.getTypeID()))
+      verifier->unverified.insert(&pass);
     bool isStage = stages.contains(pass.getTypeID());
     if (previous && isStage)
       verifier->unverified.insert(previous);
