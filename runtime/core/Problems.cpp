@@ -10,21 +10,31 @@
 
 using namespace graph::runtime;
 
-bool graph::runtime::isChannelsLast(const Descriptor &descriptor) {
+static std::string_view getFormat(const Descriptor &descriptor) {
   std::string_view format = descriptor.getWord("format");
-  if (format != "NCHW" && format != "NHWC")
-    fail("format must be NCHW or NHWC, but is '", format, "'");
-  return format == "NHWC";
+  if (format != "NCHW" && format != "NHWC" && format != "NCDHW" &&
+      format != "NDHWC")
+    fail("format must be NCHW, NHWC, NCDHW or NDHWC, but is '", format, "'");
+  return format;
 }
 
-ImageSizes graph::runtime::getImageSizes(const TensorType &type,
-                                         bool channelsLast) {
-  const std::vector<int64_t> &shape = type.shape;
-  if (shape.size() != 4)
-    fail("expected a tensor of rank 4, but got ", spell(type.getView()));
-  if (channelsLast)
-    return {shape[0], shape[3], shape[1], shape[2]};
-  return {shape[0], shape[1], shape[2], shape[3]};
+bool graph::runtime::isChannelsLast(const Descriptor &descriptor) {
+  return getFormat(descriptor).ends_with('C');
+}
+
+size_t graph::runtime::countSides(const Descriptor &descriptor) {
+  return getFormat(descriptor).size() - 2;
+}
+
+Numbers graph::runtime::getSizes(const Descriptor &descriptor,
+                                 const TensorType &type) {
+  Numbers sizes = type.shape;
+  if (size_t rank = countSides(descriptor) + 2; sizes.size() != rank)
+    fail("expected a tensor of rank ", rank, ", but got ",
+         spell(type.getView()));
+  if (isChannelsLast(descriptor))
+    std::rotate(sizes.begin() + 1, sizes.end() - 1, sizes.end());
+  return sizes;
 }
 
 /// The one element type of a product's two operands.
@@ -42,12 +52,14 @@ static GraphElementType getFactorType(const Descriptor &descriptor,
   return a;
 }
 
-Window::Window(const Descriptor &descriptor) {
-  std::ranges::copy(descriptor.getIntegers("strides", 2), strides.begin());
-  std::vector<int64_t> pads = descriptor.getIntegers("pads", 4);
-  padsBefore = {pads[0], pads[2]};
-  padsAfter = {pads[1], pads[3]};
-  if (strides[0] == 0 || strides[1] == 0)
+Window::Window(const Descriptor &descriptor)
+    : strides(descriptor.getIntegers("strides", countSides(descriptor))) {
+  Numbers pads = descriptor.getIntegers("pads", 2 * strides.size());
+  for (size_t side = 0; side < strides.size(); ++side) {
+    padsBefore.push_back(pads[2 * side]);
+    padsAfter.push_back(pads[(2 * side) + 1]);
+  }
+  if (std::ranges::count(strides, 0) > 0)
     fail("strides must be positive");
 }
 
@@ -57,12 +69,12 @@ ConvolutionProblem::ConvolutionProblem(const Descriptor &descriptor,
       accumulate(descriptor.getFlag("beta")),
       groups(descriptor.getInteger("groups")),
       element(getFactorType(descriptor)),
-      resultElement(descriptor.getOutputs()[0].element) {
-  std::ranges::copy(descriptor.getIntegers("dilations", 2), dilations.begin());
+      resultElement(descriptor.getOutputs()[0].element),
+      dilations(descriptor.getIntegers("dilations", window.strides.size())) {
   auto read = [&](int buffer) {
     const TensorType &type = buffer == 2 ? descriptor.getOutputs()[0]
                                          : descriptor.getInputs()[buffer];
-    return Tensor{getImageSizes(type, channelsLast), buffer};
+    return Tensor{getSizes(descriptor, type), buffer};
   };
   bool forward = pass == ConvolutionPass::Forward;
   bool filter = pass == ConvolutionPass::BackwardFilter;

@@ -5,23 +5,35 @@
 
 #include "core/Descriptor.h"
 
+#include <algorithm>
 #include <array>
+#include <span>
 
 namespace graph::runtime {
 
-/// Sizes in the order N, C, H, W (or O, I, H, W), whatever the memory order.
+/// A tensor's sizes in the order N, C, [D,] H, W (or O, I, [D,] H, W), whatever
+/// the memory order; or one value for each of its sides, [D,] H and W.
+using Numbers = std::vector<int64_t>;
+/// The same two, for code that takes no volumes.
 using ImageSizes = std::array<int64_t, 4>;
-/// One value for the rows and one for the columns.
 using Extent = std::array<int64_t, 2>;
 
 GRAPH_API bool isChannelsLast(const Descriptor &descriptor);
-GRAPH_API ImageSizes getImageSizes(const TensorType &type, bool channelsLast);
+/// 2 for the formats of images, and 3 for those of volumes.
+GRAPH_API size_t countSides(const Descriptor &descriptor);
+/// Of a tensor in the descriptor's format.
+GRAPH_API Numbers getSizes(const Descriptor &descriptor,
+                           const TensorType &type);
+
+inline bool areAll(std::span<const int64_t> numbers, int64_t value) {
+  return std::ranges::all_of(numbers, [&](int64_t n) { return n == value; });
+}
 
 /// The `strides` and `pads` of a convolution or a pooling.
 struct GRAPH_API Window {
   explicit Window(const Descriptor &descriptor);
 
-  Extent strides, padsBefore, padsAfter;
+  Numbers strides, padsBefore, padsAfter;
 };
 
 enum class ConvolutionPass { Forward, BackwardData, BackwardFilter };
@@ -31,10 +43,22 @@ struct GRAPH_API ConvolutionProblem {
   ConvolutionProblem(const Descriptor &descriptor, ConvolutionPass pass);
 
   struct Tensor {
-    ImageSizes sizes;
+    Numbers sizes;
     /// Its place among the call's buffers; the result is at 2.
     int buffer;
+
+    /// Of an image.
+    ImageSizes getImageSizes() const {
+      return {sizes[0], sizes[1], sizes[2], sizes[3]};
+    }
   };
+
+  size_t countSides() const { return dilations.size(); }
+  /// Whether each window is one element of x.
+  bool isPointwise() const {
+    return areAll(std::span(w.sizes).subspan(2), 1) &&
+           areAll(window.padsBefore, 0) && areAll(window.padsAfter, 0);
+  }
 
   ConvolutionPass pass;
   Window window;
@@ -42,7 +66,7 @@ struct GRAPH_API ConvolutionProblem {
   int64_t groups;
   /// The operands' type. The result has it too, or f32 for a half type.
   GraphElementType element, resultElement;
-  Extent dilations;
+  Numbers dilations;
   Tensor x, w, y;
 };
 

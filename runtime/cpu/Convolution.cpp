@@ -5,6 +5,8 @@
 #include "cpu/Threads.h"
 #include "cpu/simd/RoutineSet.h"
 
+#include <functional>
+#include <numeric>
 #include <optional>
 
 using namespace graph::runtime;
@@ -24,22 +26,34 @@ struct Geometry {
 constexpr bool allowEmpty = true;
 } // namespace
 
-static memory::dims toDims(std::span<const int64_t> sizes) {
-  return {sizes.begin(), sizes.end()};
+static Geometry getGeometry(const ConvolutionProblem &problem) {
+  memory::dims gaps = problem.dilations;
+  for (int64_t &gap : gaps)
+    --gap;
+  return {problem.window.strides, gaps, problem.window.padsBefore,
+          problem.window.padsAfter};
 }
 
-static Geometry getGeometry(const ConvolutionProblem &problem) {
-  return {toDims(problem.window.strides),
-          {problem.dilations[0] - 1, problem.dilations[1] - 1},
-          toDims(problem.window.padsBefore),
-          toDims(problem.window.padsAfter)};
+static Tag getImageTag(const ConvolutionProblem &problem, bool channelsLast) {
+  if (problem.countSides() == 3)
+    return channelsLast ? Tag::ndhwc : Tag::ncdhw;
+  return channelsLast ? Tag::nhwc : Tag::nchw;
+}
+
+/// Without groups, a filter is laid out as an image is.
+static Tag getFilterTag(const ConvolutionProblem &problem) {
+  if (problem.groups == 1)
+    return getImageTag(problem, problem.channelsLast);
+  if (problem.countSides() == 3)
+    return problem.channelsLast ? Tag::godhwi : Tag::goidhw;
+  return problem.channelsLast ? Tag::gohwi : Tag::goihw;
 }
 
 /// `result` is the type of the tensor that the problem's pass computes.
 static Layouts describe(const ConvolutionProblem &problem,
                         memory::data_type type, memory::data_type result,
                         Tag images, Tag filters) {
-  memory::dims w = toDims(problem.w.sizes);
+  memory::dims w = problem.w.sizes;
   if (problem.groups > 1) {
     w[0] /= problem.groups;
     w.insert(w.begin(), problem.groups);
@@ -48,21 +62,18 @@ static Layouts describe(const ConvolutionProblem &problem,
     return problem.pass == writer ? result : type;
   };
   using enum ConvolutionPass;
-  return {{toDims(problem.x.sizes), getType(BackwardData), images},
+  return {{problem.x.sizes, getType(BackwardData), images},
           {w, getType(BackwardFilter), filters},
-          {toDims(problem.y.sizes), getType(Forward), images}};
+          {problem.y.sizes, getType(Forward), images}};
 }
 
 /// The layouts of the call's own buffers.
 static Layouts describeBuffers(const ConvolutionProblem &problem) {
   memory::data_type type = getDataType(problem.element),
                     result = getDataType(problem.resultElement);
-  bool grouped = problem.groups > 1;
-  if (problem.channelsLast)
-    return describe(problem, type, result, Tag::nhwc,
-                    grouped ? Tag::gohwi : Tag::ohwi);
-  return describe(problem, type, result, Tag::nchw,
-                  grouped ? Tag::goihw : Tag::oihw);
+  return describe(problem, type, result,
+                  getImageTag(problem, problem.channelsLast),
+                  getFilterTag(problem));
 }
 
 /// The result is empty if oneDNN has no implementation.
@@ -101,7 +112,7 @@ static dnnl::primitive_desc createPrimitive(const ConvolutionProblem &problem,
 /// depthwise kernels take no pairs.
 static bool readsNeighbours(const ConvolutionProblem &problem,
                             const dnnl::primitive_desc &primitive) {
-  int64_t paired = problem.y.sizes[3];
+  int64_t paired = problem.y.sizes.back();
   if (problem.pass == ConvolutionPass::Forward)
     paired = problem.w.sizes[1];
   else if (problem.pass == ConvolutionPass::BackwardData)
@@ -115,7 +126,8 @@ static dnnl::primitive_desc choosePrimitive(const ConvolutionProblem &problem,
                                             const dnnl::engine &engine) {
   dnnl::primitive_desc best;
   for (auto type : {getDataType(problem.element), memory::data_type::f32}) {
-    for (Tag images : {Tag::nhwc, Tag::any, Tag::nchw}) {
+    for (Tag images : {getImageTag(problem, /*channelsLast=*/true), Tag::any,
+                       getImageTag(problem, /*channelsLast=*/false)}) {
       dnnl::primitive_desc candidate =
           createPrimitive(problem, type, images, engine);
       if (rate(candidate) > rate(best) &&
@@ -133,14 +145,13 @@ static dnnl::primitive_desc choosePrimitive(const ConvolutionProblem &problem,
 /// matrices, where that is faster. A product can also accumulate in place.
 static std::optional<MatmulProblem>
 asMatmul(const ConvolutionProblem &problem) {
-  constexpr Extent zeros = {0, 0}, ones = {1, 1};
-  auto [filters, channels, height, width] = problem.w.sizes;
-  if (!problem.channelsLast || problem.groups != 1 ||
-      Extent{height, width} != ones || problem.window.strides != ones ||
-      problem.window.padsBefore != zeros || problem.window.padsAfter != zeros)
+  if (!problem.channelsLast || problem.groups != 1 || !problem.isPointwise() ||
+      !areAll(problem.window.strides, 1))
     return std::nullopt;
 
-  int64_t pixels = problem.x.sizes[0] * problem.x.sizes[2] * problem.x.sizes[3];
+  const Numbers &x = problem.x.sizes;
+  int64_t filters = problem.w.sizes[0], channels = problem.w.sizes[1];
+  int64_t pixels = std::reduce(x.begin() + 2, x.end(), x[0], std::multiplies());
   MatmulProblem product;
   product.element = problem.element;
   product.resultElement = problem.resultElement;
@@ -172,7 +183,9 @@ tryDeconvolution(const ConvolutionProblem &problem,
       !problem.channelsLast || problem.groups != 1)
     return nullptr;
   auto [x, w, y] = describeBuffers(problem);
-  memory::desc swapped = w.permute_axes({1, 0, 2, 3});
+  std::vector<int> order = {1, 0, 2, 3, 4};
+  order.resize(problem.w.sizes.size());
+  memory::desc swapped = w.permute_axes(order);
   auto [strides, gaps, before, after] = getGeometry(problem);
   dnnl::deconvolution_forward::primitive_desc primitive(
       stream.get_engine(), dnnl::prop_kind::forward_inference,
@@ -219,7 +232,7 @@ std::unique_ptr<Routine>
 graph::runtime::prepareConvolution(const ConvolutionProblem &problem,
                                    const dnnl::stream &stream) {
   const RoutineSet *own = findOwnRoutines();
-  if (!own)
+  if (!own || problem.countSides() != 2)
     return prepareOnOneDnn(problem, stream);
   if (std::unique_ptr<Routine> routine = own->tryConvolution(problem))
     return routine;

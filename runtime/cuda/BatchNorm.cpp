@@ -64,13 +64,15 @@ void BatchNorm::differentiate(void **in, void **out, const void *dy) const {
 }
 
 /// Folds all axes but the batch and the channels into the rows.
-static ImageSizes foldToImage(const TensorType &type, bool channelsLast) {
+static Numbers foldToImage(const Descriptor &descriptor,
+                           const TensorType &type) {
+  bool channelsLast = isChannelsLast(descriptor);
   const std::vector<int64_t> &shape = type.shape;
   if (shape.size() < 2)
     fail("expected a tensor of rank 2 or more, but got ",
          spell(type.getView()));
   if (shape.size() == 4)
-    return getImageSizes(type, channelsLast);
+    return getSizes(descriptor, type);
   auto first = shape.begin() + (channelsLast ? 1 : 2);
   auto last = shape.end() - (channelsLast ? 1 : 0);
   return {shape[0], channelsLast ? shape.back() : shape[1],
@@ -86,9 +88,8 @@ BatchNorm::BatchNorm(const Descriptor &descriptor)
   zero = getScalar(x.element, false);
   perChannelBytes = given.bytes;
 
-  bool channelsLast = isChannelsLast(descriptor);
-  sizes = foldToImage(x, channelsLast);
-  image = describeTensor(x.element, sizes, channelsLast);
+  sizes = foldToImage(descriptor, x);
+  image = describeTensor(x.element, sizes, isChannelsLast(descriptor));
   perChannel = createTensorDescriptor();
   GRAPH_CHECKED(cudnnDeriveBNTensorDescriptor, perChannel.get(), image.get(),
                 mode);

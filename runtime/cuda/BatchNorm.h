@@ -29,7 +29,7 @@ protected:
   void differentiate(void **in, void **out, const void *dy) const;
 
   const void *one, *zero;
-  ImageSizes sizes;
+  Numbers sizes;
   TensorDescriptor image, perChannel;
   int64_t perChannelBytes;
   size_t numInputs;

@@ -207,20 +207,19 @@ Convolution::Convolution(const ConvolutionProblem &problem)
   GRAPH_CHECKED(cudnnCreateConvolutionDescriptor, &created);
   window.reset(created);
 
-  const Extent &pads = problem.window.padsBefore;
-  const Extent &strides = problem.window.strides;
-  GRAPH_CHECKED(cudnnSetConvolution2dDescriptor, window.get(), toInt(pads[0]),
-                toInt(pads[1]), toInt(strides[0]), toInt(strides[1]),
-                toInt(problem.dilations[0]), toInt(problem.dilations[1]),
-                CUDNN_CROSS_CORRELATION,
+  GRAPH_CHECKED(cudnnSetConvolutionNdDescriptor, window.get(),
+                static_cast<int>(problem.countSides()),
+                toInts(problem.window.padsBefore).data(),
+                toInts(problem.window.strides).data(),
+                toInts(problem.dilations).data(), CUDNN_CROSS_CORRELATION,
                 problem.element == GraphF64 ? CUDNN_DATA_DOUBLE
                                             : CUDNN_DATA_FLOAT);
   GRAPH_CHECKED(cudnnSetConvolutionGroupCount, window.get(),
                 toInt(problem.groups));
 
-  std::array<int, 4> sizes{};
-  GRAPH_CHECKED(cudnnGetConvolution2dForwardOutputDim, window.get(), x.get(),
-                w.get(), &sizes[0], &sizes[1], &sizes[2], &sizes[3]);
+  std::vector<int> sizes(problem.y.sizes.size());
+  GRAPH_CHECKED(cudnnGetConvolutionNdForwardOutputDim, window.get(), x.get(),
+                w.get(), toInt(std::ssize(sizes)), sizes.data());
   checkOutputSizes(sizes, problem.y.sizes);
 }
 
@@ -240,11 +239,10 @@ std::vector<int64_t> Convolution::identify() const {
       problem.channelsLast,
       problem.accumulate,
       problem.groups};
-  for (const ImageSizes &sizes : {problem.x.sizes, problem.w.sizes})
-    key.insert(key.end(), sizes.begin(), sizes.end());
-  for (const Extent &extent :
-       {problem.window.strides, problem.window.padsBefore, problem.dilations})
-    key.insert(key.end(), extent.begin(), extent.end());
+  for (const Numbers &numbers :
+       {problem.x.sizes, problem.w.sizes, problem.window.strides,
+        problem.window.padsBefore, problem.dilations})
+    key.insert(key.end(), numbers.begin(), numbers.end());
   return key;
 }
 
@@ -284,7 +282,7 @@ Algorithm Convolution::findFastest() {
 /// would fit as many, it can stand for both.
 static void evenOutPads(ConvolutionProblem &problem) {
   Window &window = problem.window;
-  for (int axis : {0, 1}) {
+  for (size_t axis = 0; axis < problem.countSides(); ++axis) {
     int64_t reach = (problem.w.sizes[2 + axis] - 1) * problem.dilations[axis];
     int64_t room =
         problem.x.sizes[2 + axis] + window.padsBefore[axis] - reach - 1;
@@ -302,8 +300,11 @@ graph::runtime::describeConvolution(ConvolutionProblem problem) {
     fail("an input holds ", graphElementTypeName(problem.element),
          ", but the output holds ",
          graphElementTypeName(problem.resultElement));
-  // cuDNN's NHWC algorithms are for the half types and f32.
-  if (problem.channelsLast && problem.element == GraphF64)
+  // With channels last, cuDNN has algorithms for the half types, and for
+  // images of f32.
+  if (problem.channelsLast &&
+      (problem.element == GraphF64 ||
+       (problem.element == GraphF32 && problem.countSides() == 3)))
     return describeTransposedConvolution(problem);
   evenOutPads(problem);
   if (problem.window.padsBefore != problem.window.padsAfter)

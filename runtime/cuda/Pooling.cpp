@@ -46,10 +46,11 @@ Pooling::Pooling(const Descriptor &descriptor, const TensorType &xType,
                  const TensorType &yType)
     : alpha(getScalar(xType.element, true)),
       beta(getScalar(xType.element, descriptor.getFlag("beta"))) {
+  if (countSides(descriptor) != 2)
+    fail("pooling takes images, not volumes");
   bool channelsLast = isChannelsLast(descriptor);
-  ImageSizes ySizes = getImageSizes(yType, channelsLast);
-  x = describeTensor(xType.element, getImageSizes(xType, channelsLast),
-                     channelsLast);
+  Numbers ySizes = getSizes(descriptor, yType);
+  x = describeTensor(xType.element, getSizes(descriptor, xType), channelsLast);
   y = describeTensor(yType.element, ySizes, channelsLast);
 
   Window given(descriptor);

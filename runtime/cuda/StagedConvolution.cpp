@@ -32,11 +32,11 @@ public:
       : problem(problem), paddedSizes(problem.x.sizes) {
     ConvolutionProblem symmetric = problem;
     Window &window = symmetric.window;
-    for (int axis : {0, 1}) {
+    for (size_t axis = 0; axis < problem.countSides(); ++axis) {
       int64_t &before = window.padsBefore[axis],
               &after = window.padsAfter[axis];
       int64_t common = std::min(before, after);
-      corner[axis] = before - common;
+      corner.push_back(before - common);
       paddedSizes[2 + axis] += before + after - 2 * common;
       before = after = common;
     }
@@ -62,35 +62,45 @@ public:
   }
 
 private:
+  /// One copy takes the same plane of each volume; an image has one plane.
   void copyImage(void *image, void *padded, bool toPadded) const {
-    auto [batch, channels, height, width] = problem.x.sizes;
+    const Numbers &sizes = problem.x.sizes;
+    bool isVolume = problem.countSides() == 3;
     size_t pixelBytes = graphElementTypeBytes(problem.element) *
-                        (problem.channelsLast ? channels : 1);
-    auto describePlanes = [&](void *data, const ImageSizes &sizes) {
-      size_t rowBytes = sizes[3] * pixelBytes;
+                        (problem.channelsLast ? sizes[1] : 1);
+    auto countPlanes = [&](const Numbers &of) { return isVolume ? of[2] : 1; };
+    auto getHeight = [](const Numbers &of) -> size_t { return of.end()[-2]; };
+    auto describeRows = [&](void *data, const Numbers &of) {
+      size_t rowBytes = of.back() * pixelBytes;
       return cudaPitchedPtr{data, rowBytes, rowBytes,
-                            static_cast<size_t>(sizes[2])};
+                            countPlanes(of) * getHeight(of)};
     };
 
-    cudaMemcpy3DParms copy{};
-    copy.srcPtr = describePlanes(image, problem.x.sizes);
-    copy.dstPtr = describePlanes(padded, paddedSizes);
-    copy.dstPos = {corner[1] * pixelBytes, static_cast<size_t>(corner[0]), 0};
-    copy.extent = {
-        width * pixelBytes, static_cast<size_t>(height),
-        static_cast<size_t>(problem.channelsLast ? batch : batch * channels)};
-    copy.kind = cudaMemcpyDeviceToDevice;
-    if (!toPadded) {
-      std::swap(copy.srcPtr, copy.dstPtr);
-      std::swap(copy.srcPos, copy.dstPos);
+    for (int64_t plane = 0; plane < countPlanes(sizes); ++plane) {
+      int64_t paddedPlane = isVolume ? corner[0] + plane : 0;
+      cudaMemcpy3DParms copy{};
+      copy.srcPtr = describeRows(image, sizes);
+      copy.srcPos = {0, plane * getHeight(sizes), 0};
+      copy.dstPtr = describeRows(padded, paddedSizes);
+      copy.dstPos = {corner.back() * pixelBytes,
+                     (paddedPlane * getHeight(paddedSizes)) + corner.end()[-2],
+                     0};
+      copy.extent = {sizes.back() * pixelBytes, getHeight(sizes),
+                     static_cast<size_t>(
+                         sizes[0] * (problem.channelsLast ? 1 : sizes[1]))};
+      copy.kind = cudaMemcpyDeviceToDevice;
+      if (!toPadded) {
+        std::swap(copy.srcPtr, copy.dstPtr);
+        std::swap(copy.srcPos, copy.dstPos);
+      }
+      GRAPH_CHECKED(cudaMemcpy3DAsync, &copy, context->stream);
     }
-    GRAPH_CHECKED(cudaMemcpy3DAsync, &copy, context->stream);
   }
 
   ConvolutionProblem problem;
-  ImageSizes paddedSizes;
+  Numbers paddedSizes;
   /// Where the image starts in the padded one.
-  Extent corner{};
+  Numbers corner;
 };
 
 /// Accumulates while it transposes the result back.

@@ -3,6 +3,8 @@
 #include "cuda/Tensors.h"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 using namespace graph::runtime;
 
@@ -25,6 +27,14 @@ static cudnnTensorFormat_t getFormat(bool channelsLast) {
   return channelsLast ? CUDNN_TENSOR_NHWC : CUDNN_TENSOR_NCHW;
 }
 
+std::vector<int> graph::runtime::toInts(const Numbers &numbers) {
+  std::vector<int> ints;
+  ints.reserve(numbers.size());
+  for (int64_t number : numbers)
+    ints.push_back(toInt(number));
+  return ints;
+}
+
 TensorDescriptor graph::runtime::createTensorDescriptor() {
   cudnnTensorDescriptor_t tensor = nullptr;
   GRAPH_CHECKED(cudnnCreateTensorDescriptor, &tensor);
@@ -32,38 +42,46 @@ TensorDescriptor graph::runtime::createTensorDescriptor() {
 }
 
 TensorDescriptor graph::runtime::describeTensor(GraphElementType element,
-                                                const ImageSizes &sizes,
+                                                const Numbers &sizes,
                                                 bool channelsLast) {
   TensorDescriptor tensor = createTensorDescriptor();
-  GRAPH_CHECKED(cudnnSetTensor4dDescriptor, tensor.get(),
-                getFormat(channelsLast), getDataType(element), toInt(sizes[0]),
-                toInt(sizes[1]), toInt(sizes[2]), toInt(sizes[3]));
+  GRAPH_CHECKED(cudnnSetTensorNdDescriptorEx, tensor.get(),
+                getFormat(channelsLast), getDataType(element),
+                toInt(std::ssize(sizes)), toInts(sizes).data());
   return tensor;
 }
 
 FilterDescriptor graph::runtime::describeFilter(GraphElementType element,
-                                                const ImageSizes &sizes,
+                                                const Numbers &sizes,
                                                 bool channelsLast) {
   cudnnFilterDescriptor_t created = nullptr;
   GRAPH_CHECKED(cudnnCreateFilterDescriptor, &created);
   FilterDescriptor filter(created);
-  GRAPH_CHECKED(cudnnSetFilter4dDescriptor, filter.get(), getDataType(element),
-                getFormat(channelsLast), toInt(sizes[0]), toInt(sizes[1]),
-                toInt(sizes[2]), toInt(sizes[3]));
+  GRAPH_CHECKED(cudnnSetFilterNdDescriptor, filter.get(), getDataType(element),
+                getFormat(channelsLast), toInt(std::ssize(sizes)),
+                toInts(sizes).data());
   return filter;
 }
 
 int64_t graph::runtime::countBytes(GraphElementType element,
-                                   const ImageSizes &sizes) {
-  return graphElementTypeBytes(element) * sizes[0] * sizes[1] * sizes[2] *
-         sizes[3];
+                                   const Numbers &sizes) {
+  return std::reduce(sizes.begin(), sizes.end(),
+                     int64_t{graphElementTypeBytes(element)},
+                     std::multiplies());
 }
 
-void graph::runtime::checkOutputSizes(const std::array<int, 4> &derived,
-                                      const ImageSizes &stated) {
+static std::string spellSizes(const Numbers &sizes) {
+  std::string_view letters = sizes.size() == 5 ? "NCDHW" : "NCHW";
+  std::string text;
+  for (size_t axis = 0; axis < sizes.size(); ++axis)
+    text += std::string{' ', letters[axis], '='} + std::to_string(sizes[axis]);
+  return text;
+}
+
+void graph::runtime::checkOutputSizes(std::span<const int> derived,
+                                      const Numbers &stated) {
   if (!std::ranges::equal(derived, stated))
-    fail("cuDNN derives the sizes N=", derived[0], " C=", derived[1],
-         " H=", derived[2], " W=", derived[3],
-         " for y, but it has N=", stated[0], " C=", stated[1], " H=", stated[2],
-         " W=", stated[3]);
+    fail("cuDNN derives the sizes",
+         spellSizes(Numbers(derived.begin(), derived.end())),
+         " for y, but it has", spellSizes(stated));
 }

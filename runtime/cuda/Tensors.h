@@ -13,17 +13,18 @@ using TensorDescriptor =
 using FilterDescriptor =
     Owned<cudnnFilterDescriptor_t, cudnnDestroyFilterDescriptor>;
 
-TensorDescriptor createTensorDescriptor();
-TensorDescriptor describeTensor(GraphElementType element,
-                                const ImageSizes &sizes, bool channelsLast);
-FilterDescriptor describeFilter(GraphElementType element,
-                                const ImageSizes &sizes, bool channelsLast);
+std::vector<int> toInts(const Numbers &numbers);
 
-int64_t countBytes(GraphElementType element, const ImageSizes &sizes);
+TensorDescriptor createTensorDescriptor();
+TensorDescriptor describeTensor(GraphElementType element, const Numbers &sizes,
+                                bool channelsLast);
+FilterDescriptor describeFilter(GraphElementType element, const Numbers &sizes,
+                                bool channelsLast);
+
+int64_t countBytes(GraphElementType element, const Numbers &sizes);
 
 /// Throws unless the sizes that cuDNN derived are those that the call states.
-void checkOutputSizes(const std::array<int, 4> &derived,
-                      const ImageSizes &stated);
+void checkOutputSizes(std::span<const int> derived, const Numbers &stated);
 
 } // namespace graph::runtime
 

@@ -14,7 +14,7 @@ public:
   Strided(const ConvolutionProblem &problem, std::unique_ptr<Routine> product)
       : problem(problem), product(std::move(product)) {
     reserveScratch(this->product->getScratchBytes());
-    auto [batch, filters, height, width] = problem.y.sizes;
+    auto [batch, filters, height, width] = problem.y.getImageSizes();
     selected = reserve(batch * height * width * problem.x.sizes[1]);
   }
 
@@ -39,8 +39,9 @@ public:
 private:
   GRAPH_SIMD void moveRow(int64_t row, float *x, float *dense,
                           bool writesX) const {
-    auto [batch, channels, height, width] = problem.x.sizes;
-    auto [down, across] = problem.window.strides;
+    auto [batch, channels, height, width] = problem.x.getImageSizes();
+    int64_t down = problem.window.strides[0],
+            across = problem.window.strides[1];
     x += row * width * channels;
     if (writesX && !problem.accumulate)
       std::fill_n(x, width * channels, 0.0F);
@@ -68,17 +69,14 @@ private:
 
 std::unique_ptr<Routine>
 GRAPH_ISA::tryAsProduct(const ConvolutionProblem &problem) {
-  constexpr Extent zeros = {0, 0}, ones = {1, 1};
-  auto [filters, channels, height, width] = problem.w.sizes;
-  bool isPointwise = Extent{height, width} == ones &&
-                     problem.window.padsBefore == zeros &&
-                     problem.window.padsAfter == zeros;
+  auto [filters, channels, height, width] = problem.w.getImageSizes();
+  bool isPointwise = problem.isPointwise();
   if (!problem.channelsLast || problem.groups != 1 ||
-      problem.dilations != ones ||
+      !areAll(problem.dilations, 1) ||
       (!isPointwise && problem.pass != ConvolutionPass::BackwardFilter))
     return nullptr;
 
-  bool isStrided = problem.window.strides != ones;
+  bool isStrided = !areAll(problem.window.strides, 1);
   int64_t pixels = problem.y.sizes[0] * problem.y.sizes[2] * problem.y.sizes[3];
   MatmulProblem matmul;
   matmul.element = problem.element;

@@ -62,8 +62,9 @@ Terms Depthwise::listTerms(int axis, int64_t pixelStride,
 }
 
 Depthwise::Depthwise(const ConvolutionProblem &problem)
-    : problem(problem), outer(problem.y.sizes), inner(problem.x.sizes),
-      channels(problem.groups), taps(problem.w.sizes[2] * problem.w.sizes[3]),
+    : problem(problem), outer(problem.y.getImageSizes()),
+      inner(problem.x.getImageSizes()), channels(problem.groups),
+      taps(problem.w.sizes[2] * problem.w.sizes[3]),
       pitch(roundUp(channels, lanes)) {
   if (problem.pass == ConvolutionPass::BackwardData)
     std::swap(outer, inner);

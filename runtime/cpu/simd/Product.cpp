@@ -96,21 +96,20 @@ static Grid chooseGrid(const MatmulProblem &problem, int64_t parts) {
 GRAPH_SIMD static void packWindows(const ConvolutionProblem &problem,
                                    const float *x, Range pixels, Range columns,
                                    float *panels) {
-  auto [batch, channels, height, width] = problem.x.sizes;
+  auto [batch, channels, height, width] = problem.x.getImageSizes();
   int64_t rows = problem.y.sizes[2], across = problem.y.sizes[3],
           run = problem.w.sizes[3] * channels, line = width * channels;
   int64_t firstTap = columns.begin / run;
+  Extent strides{problem.window.strides[0], problem.window.strides[1]},
+      pads{problem.window.padsBefore[0], problem.window.padsBefore[1]};
   // One vector longer, for the zeros that pad the last panel.
   alignas(Vector) float window[maxColumns + lanes];
   for (int64_t pixel = pixels.begin; pixel < pixels.end; ++pixel) {
     auto [strip, column] =
         std::div(static_cast<int>(pixel), static_cast<int>(across));
     auto [image, row] = std::div(strip, static_cast<int>(rows));
-    int64_t top =
-                row * problem.window.strides[0] - problem.window.padsBefore[0],
-            left = (column * problem.window.strides[1] -
-                    problem.window.padsBefore[1]) *
-                   channels;
+    int64_t top = row * strides[0] - pads[0],
+            left = (column * strides[1] - pads[1]) * channels;
     // A row of a window is one run of memory, but for the padding.
     for (int64_t tap = firstTap, at = columns.begin; at < columns.end; ++tap) {
       int64_t y = top + tap, end = std::min(columns.end, (tap + 1) * run);

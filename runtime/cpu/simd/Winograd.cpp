@@ -232,22 +232,22 @@ void Winograd::convolve(const float *x, const float *w, float *y,
 std::unique_ptr<Routine>
 GRAPH_ISA::withWinograd(const ConvolutionProblem &problem,
                         std::unique_ptr<Routine> direct) {
-  constexpr Extent ones = {1, 1};
-  auto [filters, channels, height, width] = problem.w.sizes;
+  auto [filters, channels, height, width] = problem.w.getImageSizes();
   // A filter's gradient would mix the products of neighbouring taps.
   if (problem.pass == ConvolutionPass::BackwardFilter ||
       problem.element != GraphF32 || !problem.channelsLast ||
       problem.groups != 1 || Extent{height, width} != Extent{3, 3} ||
-      problem.window.strides != ones || problem.dilations != ones)
+      !areAll(problem.window.strides, 1) || !areAll(problem.dilations, 1))
     return direct;
   // Below these sizes the products save less than the transforms cost.
-  ImageSizes x = problem.x.sizes, y = problem.y.sizes;
+  ImageSizes x = problem.x.getImageSizes(), y = problem.y.getImageSizes();
   if (std::min(filters, channels) < lanes ||
       std::max(filters, channels) < 2 * lanes || std::min(y[2], y[3]) < 6 ||
       y[0] * y[2] * y[3] < 384)
     return direct;
 
-  auto [top, left] = problem.window.padsBefore;
+  int64_t top = problem.window.padsBefore[0],
+          left = problem.window.padsBefore[1];
   if (problem.pass == ConvolutionPass::BackwardData)
     return std::make_unique<Winograd>(problem,
                                       TiledImage(y, x, {2 - top, 2 - left}),

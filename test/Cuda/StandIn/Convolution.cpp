@@ -22,17 +22,25 @@ size_t countWorkspaceBytes(int algorithm) {
 
 bool isAllZero(const View &view) {
   bool isZero = true;
-  forEachIndex(view.sizes,
-               [&](const Index &at) { isZero = isZero && view.get(at) == 0; });
+  view.forEachElement([&](const Index &at, int plane) {
+    isZero = isZero && view.get(at, plane) == 0;
+  });
   return isZero;
 }
+
+struct Element {
+  Index index;
+  int plane;
+
+  double in(const View &view) const { return view.get(index, plane); }
+};
 
 struct Convolution {
   Convolution(cudnnConvolutionDescriptor_t descriptor, View x, View w, View y,
               int algorithm, void *workspace, size_t givenWorkspaceBytes);
 
   /// Writes to `result`, for each of its elements, the sum of `term`'s values.
-  /// `term` maps the indices of one product's x, w and y to an index of the
+  /// `term` maps the elements of one product's x, w and y to an element of the
   /// result and a value.
   template <typename Term>
   cudnnStatus_t sumInto(const View &result, const void *alpha, const void *beta,
@@ -51,27 +59,38 @@ struct Convolution {
     if (usesTf32)
       trace("tf32");
     std::vector<double> sums(result.getSpan());
-    forEachIndex(y.sizes, [&](const Index &atY) {
+    y.forEachElement([&](const Index &atY, int yPlane) {
       int firstChannel = atY[1] / (y.sizes[1] / groups) * w.sizes[1];
-      forEachIndex({1, w.sizes[1], w.sizes[2], w.sizes[3]}, [&](Index atW) {
-        atW[0] = atY[1];
-        int row = atY[2] * strides[0] - pads[0] + atW[2] * dilations[0];
-        int column = atY[3] * strides[1] - pads[1] + atW[3] * dilations[1];
-        if (row < 0 || row >= x.sizes[2] || column < 0 || column >= x.sizes[3])
-          return;
-        auto [index, value] =
-            term(Index{atY[0], firstChannel + atW[1], row, column}, atW, atY);
-        sums[result.getOffset(index)] += value;
-      });
+      for (int wPlane = 0; wPlane < w.planes; ++wPlane)
+        forEachIndex({1, w.sizes[1], w.sizes[2], w.sizes[3]}, [&](Index atW) {
+          atW[0] = atY[1];
+          int plane = locate(0, yPlane, wPlane),
+              row = locate(1, atY[2], atW[2]),
+              column = locate(2, atY[3], atW[3]);
+          if (plane < 0 || plane >= x.planes || row < 0 || row >= x.sizes[2] ||
+              column < 0 || column >= x.sizes[3])
+            return;
+          auto [to, value] =
+              term(Element{{atY[0], firstChannel + atW[1], row, column}, plane},
+                   Element{atW, wPlane}, Element{atY, yPlane});
+          sums[result.getOffset(to.index, to.plane)] += value;
+        });
     });
-    forEachIndex(result.sizes, [&](const Index &index) {
-      result.blend(index, sums[result.getOffset(index)], alpha, beta);
+    result.forEachElement([&](const Index &index, int plane) {
+      result.blend(index, sums[result.getOffset(index, plane)], alpha, beta,
+                   plane);
     });
     return CUDNN_STATUS_SUCCESS;
   }
 
+  int locate(int side, int window, int tap) const {
+    return (window * strides[side]) - pads[side] + (tap * dilations[side]);
+  }
+
   View x, w, y;
-  int pads[2], strides[2], dilations[2], groups, algorithm;
+  /// For the planes, the rows and the columns.
+  std::array<int, 3> pads{}, strides{}, dilations{};
+  int groups = 1, algorithm;
   bool usesTf32;
 };
 } // namespace
@@ -83,12 +102,16 @@ Convolution::Convolution(cudnnConvolutionDescriptor_t descriptor, View x,
   cudnnConvolutionMode_t mode{};
   cudnnDataType_t computeType{};
   cudnnMathType_t math{};
-  require(!cudnnGetConvolution2dDescriptor(
-              descriptor, &pads[0], &pads[1], &strides[0], &strides[1],
-              &dilations[0], &dilations[1], &mode, &computeType) &&
+  int sides = 0;
+  require(!cudnnGetConvolutionNdDescriptor(descriptor, 3, &sides, pads.data(),
+                                           strides.data(), dilations.data(),
+                                           &mode, &computeType) &&
               !cudnnGetConvolutionGroupCount(descriptor, &groups) &&
               !cudnnGetConvolutionMathType(descriptor, &math),
           "the convolution's descriptor can be read");
+  if (sides == 2)
+    for (std::array<int, 3> *numbers : {&pads, &strides, &dilations})
+      *numbers = {0, (*numbers)[0], (*numbers)[1]};
   bool isDouble = x.type == CUDNN_DATA_DOUBLE;
   require(mode == CUDNN_CROSS_CORRELATION, "filters are not flipped");
   require(x.type == w.type && x.type == y.type, "the tensors have one type");
@@ -98,6 +121,8 @@ Convolution::Convolution(cudnnConvolutionDescriptor_t descriptor, View x,
   require(!usesTf32 || (isAsked("tf32") && math == CUDNN_DEFAULT_MATH),
           "f32 is rounded to TF32 at most, and only on request");
   require(!isDouble || x.strides[3] == 1, "f64 is channels-first");
+  require(sides == 2 || x.type != CUDNN_DATA_FLOAT || x.strides[3] == 1,
+          "volumes of f32 are channels-first");
   require(algorithm <= Fastest, "the algorithm is a usable one");
   require(givenWorkspaceBytes >= countWorkspaceBytes(algorithm),
           "the workspace suffices");
@@ -186,9 +211,10 @@ cudnnStatus_t cudnnConvolutionForward(Handle handle, const void *alpha,
     return CUDNN_STATUS_SUCCESS;
   Convolution c(window, {xDesc, x}, {wDesc, w}, {yDesc, y}, algorithm,
                 workspace, bytes);
-  return c.sumInto(c.y, alpha, beta, [&](Index atX, Index atW, Index atY) {
-    return std::pair(atY, c.x.get(atX) * c.w.get(atW));
-  });
+  return c.sumInto(c.y, alpha, beta,
+                   [&](Element atX, Element atW, Element atY) {
+                     return std::pair(atY, atX.in(c.x) * atW.in(c.w));
+                   });
 }
 
 cudnnStatus_t cudnnConvolutionBackwardData(
@@ -201,9 +227,10 @@ cudnnStatus_t cudnnConvolutionBackwardData(
     return CUDNN_STATUS_SUCCESS;
   Convolution c(window, {dxDesc, dx}, {wDesc, w}, {dyDesc, dy}, algorithm,
                 workspace, bytes);
-  return c.sumInto(c.x, alpha, beta, [&](Index atX, Index atW, Index atY) {
-    return std::pair(atX, c.y.get(atY) * c.w.get(atW));
-  });
+  return c.sumInto(c.x, alpha, beta,
+                   [&](Element atX, Element atW, Element atY) {
+                     return std::pair(atX, atY.in(c.y) * atW.in(c.w));
+                   });
 }
 
 cudnnStatus_t cudnnConvolutionBackwardFilter(
@@ -217,7 +244,8 @@ cudnnStatus_t cudnnConvolutionBackwardFilter(
     return CUDNN_STATUS_SUCCESS;
   Convolution c(window, {xDesc, x}, {dwDesc, dw}, {dyDesc, dy}, algorithm,
                 workspace, bytes);
-  return c.sumInto(c.w, alpha, beta, [&](Index atX, Index atW, Index atY) {
-    return std::pair(atW, c.y.get(atY) * c.x.get(atX));
-  });
+  return c.sumInto(c.w, alpha, beta,
+                   [&](Element atX, Element atW, Element atY) {
+                     return std::pair(atW, atY.in(c.y) * atX.in(c.x));
+                   });
 }

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 using namespace standin;
 
@@ -33,22 +34,43 @@ void standin::trace(const char *event) {
 View::View(cudnnTensorDescriptor_t descriptor, const void *data)
     : data(const_cast<void *>(data)) {
   int rank = 0;
-  require(!cudnnGetTensorNdDescriptor(descriptor, 4, &type, &rank, sizes.data(),
-                                      strides.data()) &&
-              rank == 4,
-          "a tensor has four axes");
-  checkMemory();
+  Axes allSizes{}, allStrides{};
+  require(!cudnnGetTensorNdDescriptor(descriptor, 5, &type, &rank,
+                                      allSizes.data(), allStrides.data()),
+          "a tensor's descriptor can be read");
+  setAxes(rank, allSizes, allStrides);
 }
 
 View::View(cudnnFilterDescriptor_t descriptor, const void *data)
     : data(const_cast<void *>(data)) {
   cudnnTensorFormat_t format{};
-  auto &[k, c, h, w] = sizes;
-  require(
-      !cudnnGetFilter4dDescriptor(descriptor, &type, &format, &k, &c, &h, &w),
-      "a filter has four axes");
-  strides = format == CUDNN_TENSOR_NHWC ? Index{h * w * c, 1, w * c, c}
-                                        : Index{c * h * w, h * w, w, 1};
+  int rank = 0;
+  Axes allSizes{}, allStrides{};
+  require(!cudnnGetFilterNdDescriptor(descriptor, 5, &type, &format, &rank,
+                                      allSizes.data()),
+          "a filter's descriptor can be read");
+  bool channelsLast = format == CUDNN_TENSOR_NHWC;
+  int stride = channelsLast ? allSizes[1] : 1;
+  for (int axis = rank - 1; axis >= 0; --axis) {
+    if (axis == 1 && channelsLast)
+      allStrides[axis] = 1;
+    else
+      allStrides[axis] = std::exchange(stride, stride * allSizes[axis]);
+  }
+  setAxes(rank, allSizes, allStrides);
+}
+
+void View::setAxes(int rank, const Axes &allSizes, const Axes &allStrides) {
+  require(rank == 4 || rank == 5, "a tensor has four or five axes");
+  auto withoutDepth = [&](const Axes &all) {
+    return Index{all[0], all[1], all[rank - 2], all[rank - 1]};
+  };
+  sizes = withoutDepth(allSizes);
+  strides = withoutDepth(allStrides);
+  if (rank == 5) {
+    planes = allSizes[2];
+    planeStride = allStrides[2];
+  }
   checkMemory();
 }
 
@@ -67,20 +89,21 @@ void View::checkMemory() const {
           "tensors are aligned to 16 bytes");
 }
 
-int64_t View::getOffset(const Index &index) const {
-  int64_t offset = 0;
+int64_t View::getOffset(const Index &index, int plane) const {
+  int64_t offset = int64_t{plane} * planeStride;
   for (int axis = 0; axis < 4; ++axis)
     offset += int64_t{index[axis]} * strides[axis];
   return offset;
 }
 
 int64_t View::getSpan() const {
-  return getOffset({sizes[0] - 1, sizes[1] - 1, sizes[2] - 1, sizes[3] - 1}) +
+  return getOffset({sizes[0] - 1, sizes[1] - 1, sizes[2] - 1, sizes[3] - 1},
+                   planes - 1) +
          1;
 }
 
-double View::get(const Index &index) const {
-  int64_t offset = getOffset(index);
+double View::get(const Index &index, int plane) const {
+  int64_t offset = getOffset(index, plane);
   switch (type) {
   case CUDNN_DATA_DOUBLE:
     return static_cast<double *>(data)[offset];
@@ -99,8 +122,8 @@ static uint16_t roundToBFloat16(float value) {
   return std::isnan(value) ? 0x7FC0 : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
 }
 
-void View::set(const Index &index, double value) const {
-  int64_t offset = getOffset(index);
+void View::set(const Index &index, double value, int plane) const {
+  int64_t offset = getOffset(index, plane);
   auto single = static_cast<float>(value);
   if (type == CUDNN_DATA_DOUBLE)
     static_cast<double *>(data)[offset] = value;
@@ -113,13 +136,15 @@ void View::set(const Index &index, double value) const {
 }
 
 void View::blend(const Index &index, double value, const void *alpha,
-                 const void *beta) const {
+                 const void *beta, int plane) const {
   auto read = [&](const void *scalar) {
     return type == CUDNN_DATA_DOUBLE ? *static_cast<const double *>(scalar)
                                      : *static_cast<const float *>(scalar);
   };
   set(index,
-      read(alpha) * value + (read(beta) == 0 ? 0 : read(beta) * get(index)));
+      read(alpha) * value +
+          (read(beta) == 0 ? 0 : read(beta) * get(index, plane)),
+      plane);
 }
 
 cudnnStatus_t cudnnTransformTensor(cudnnHandle_t handle, const void *alpha,
@@ -129,9 +154,10 @@ cudnnStatus_t cudnnTransformTensor(cudnnHandle_t handle, const void *alpha,
   if (isCaptured(cudnnTransformTensor, handle, alpha, xDesc, x, beta, yDesc, y))
     return CUDNN_STATUS_SUCCESS;
   View from(xDesc, x), to(yDesc, y);
-  require(from.sizes == to.sizes, "a transform keeps the sizes");
-  forEachIndex(to.sizes, [&](const Index &index) {
-    to.blend(index, from.get(index), alpha, beta);
+  require(from.sizes == to.sizes && from.planes == to.planes,
+          "a transform keeps the sizes");
+  to.forEachElement([&](const Index &index, int plane) {
+    to.blend(index, from.get(index, plane), alpha, beta, plane);
   });
   return CUDNN_STATUS_SUCCESS;
 }

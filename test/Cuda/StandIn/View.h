@@ -44,21 +44,33 @@ struct View {
   View(cudnnFilterDescriptor_t descriptor, const void *data);
   View(cudnnDataType_t type, Index sizes, Index strides, const void *data);
 
-  double get(const Index &index) const;
-  void set(const Index &index, double value) const;
+  double get(const Index &index, int plane = 0) const;
+  void set(const Index &index, double value, int plane = 0) const;
   /// Writes alpha * value + beta * old, and does not read if beta is 0.
   void blend(const Index &index, double value, const void *alpha,
-             const void *beta) const;
+             const void *beta, int plane = 0) const;
 
-  int64_t getOffset(const Index &index) const;
+  /// Calls `body` with every index and plane.
+  template <typename Body>
+  void forEachElement(Body body) const {
+    for (int plane = 0; plane < planes; ++plane)
+      forEachIndex(sizes, [&](const Index &index) { body(index, plane); });
+  }
+
+  int64_t getOffset(const Index &index, int plane = 0) const;
   /// One more than the last offset.
   int64_t getSpan() const;
 
   cudnnDataType_t type{};
   Index sizes{}, strides{};
+  /// The axis D, which only a volume has.
+  int planes = 1, planeStride = 0;
   void *data;
 
 private:
+  using Axes = std::array<int, 5>;
+
+  void setAxes(int rank, const Axes &allSizes, const Axes &allStrides);
   void checkMemory() const;
 };
 
