@@ -25,8 +25,8 @@ if(TARGET GraphRuntimeCuda)
   list(APPEND tools GraphCudaStandIn check-cuda-descriptors)
 endif()
 add_subdirectory(Runtime)
-add_subdirectory(Analysis/Redistribution)
-list(APPEND tools check-layouts)
+add_subdirectory(Analysis)
+list(APPEND tools check-layouts check-op-rules)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_custom_target(check-graph-opt

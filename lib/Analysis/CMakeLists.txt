@@ -5,7 +5,6 @@ graph_layer(Analysis
     BufferLiveness.cpp
     Callees.cpp
     ClosureTargets.cpp
-    CollectiveShapeRules.cpp
     CostModel.cpp
     FunctionGraph.cpp
     LiveBytes.cpp
@@ -14,7 +13,16 @@ graph_layer(Analysis
     Redistribution/AxisSearch.cpp
     Redistribution/CountSearch.cpp
     Redistribution/Redistribution.cpp
-    ShapeRules.cpp
+    Rules/CollectiveRules.cpp
+    Rules/CompositeRules.cpp
+    Rules/Families.cpp
+    Rules/IndexingRules.cpp
+    Rules/MovementRules.cpp
+    Rules/NormalizationRules.cpp
+    Rules/ReductionRules.cpp
+    Rules/ShapeRules.cpp
+    Rules/StructureRules.cpp
+    Rules/WindowRules.cpp
     Simulation.cpp
     Size.cpp
     Storage.cpp

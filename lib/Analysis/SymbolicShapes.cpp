@@ -2,7 +2,7 @@
 
 #include "graph/Analysis/SymbolicShapes.h"
 
-#include "ShapeRules.h"
+#include "Rules/Families.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Dialect/Sizes.h"
@@ -52,7 +52,7 @@ Size SymbolicShapes::getOwnSize(Value tensor, int64_t dim) {
 }
 
 void SymbolicShapes::nameArguments(Block &entry) {
-  auto function = dyn_cast<FunctionOpInterface>(entry.getParentOp());
+  auto function = dyn_cast_or_null<FunctionOpInterface>(entry.getParentOp());
   if (!function || !entry.isEntryBlock())
     return;
   DenseMap<Attribute, Size> named;
@@ -216,14 +216,14 @@ SmallVector<Requirement, 0> SymbolicShapes::infer(Operation *op) {
   if (op->getNumResults() == 1 && isList(op->getResult(0)))
     if (std::optional<SymbolicShape> known = evaluate(op))
       elements[op->getResult(0)] = *known;
-  if (auto depend = dyn_cast<DependOp>(op);
-      depend && isDynamic(depend.getType()))
-    notifyCreated(depend, depend.getValue());
-  if (!hasRunTimeShapes(op) || (isa<IotaOp>(op) && op->getNumOperands() == 0))
+  auto rule =
+      hasRunTimeShapes(op) ? findRule<ShapeRuleOpInterface>(op) : nullptr;
+  if (!rule)
     return requirements;
 
   ShapeRules rules(*this, requirements);
-  for (auto [result, shape] : llvm::zip(op->getResults(), rules.apply(op))) {
+  for (auto [result, shape] :
+       llvm::zip(op->getResults(), rule.inferShapes(rules))) {
     RankedTensorType type = getTensorType(result);
     SymbolicType inferred{shape, type.getElementType()}, declared = inferred;
     for (auto [size, number] : llvm::zip_equal(declared.shape, type.getShape()))

@@ -15,6 +15,7 @@ graph_layer(GraphDialect
     Composites/TensorOps.cpp
     Composites/TransformerOps.cpp
     Composites/UpdateOps.cpp
+    Convolution.cpp
     EdgeLayout.cpp
     ElementwiseOps.cpp
     Gradients.cpp
@@ -28,6 +29,7 @@ graph_layer(GraphDialect
     RandomOps.cpp
     ReductionOps.cpp
     ShapeOps.cpp
+    Sharding/CompositeRules.cpp
     Sharding/ElementwiseRules.cpp
     Sharding/Factors.cpp
     Sharding/IndexingRules.cpp

@@ -3,6 +3,7 @@
 #include "graph/Dialect/CollectiveOps.h"
 
 #include "Assembly.h"
+#include "Composites/Families.h"
 #include "Groups.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -295,13 +296,8 @@ LogicalResult graph::verifyWaits(Operation *root) {
   return failure(root->walk(visit).wasInterrupted());
 }
 
-template <typename... Ops>
-static void insertOps(Dialect &dialect) {
-  (RegisteredOperationName::insert<Ops>(dialect), ...);
-}
-
 void graph::registerCollectiveOps(GraphDialect &dialect) {
-  insertOps<
+  addOps<
 #define GET_OP_LIST
 #include "graph/Dialect/CollectiveOps.cpp.inc"
       >(dialect);

@@ -3,6 +3,7 @@
 #include "Bytecode.h"
 #include "graph/Dialect/CollectiveOps.h"
 #include "graph/Dialect/Composites/Composite.h"
+#include "graph/Dialect/Convolution.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Dialect/PhaseOps.h"
@@ -81,6 +82,7 @@ void GraphDialect::initialize() {
   registerCollectiveOps(*this);
   addCompositeOps(*this);
   registerPhaseOps(*this);
+  registerConvolutions(*this);
   addInterfaces<GraphBytecode, GraphInliner>();
 }
 

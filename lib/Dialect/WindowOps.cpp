@@ -1,21 +1,13 @@
 // Ops that slide a window over an image: convolution and pooling.
 
 #include "Assembly.h"
-#include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/Convolution.h"
 
 using namespace mlir;
 using namespace mlir::graph;
 
 using Shape = SmallVector<int64_t>;
-using Sizes = Image<int64_t>;
-
-namespace {
-
-struct Window {
-  ArrayRef<int64_t> kernel, strides, pads, dilations;
-};
-
-} // namespace
+using Sizes = ImageDims<int64_t>;
 
 static ArrayRef<int64_t> getShape(Value image) {
   return getTensorType(image).getShape();
@@ -33,43 +25,42 @@ static LogicalResult checkNumbers(StringRef name, ArrayRef<int64_t> numbers,
                        << numbers << "]";
 }
 
-/// Replaces the height and width by the number of places for the window.
-static LogicalResult slide(Sizes &image, const Window &window,
-                           TypeInference &types) {
-  if (failed(checkNumbers("strides", window.strides, 2, 1, types)) ||
-      failed(checkNumbers("pads", window.pads, 4, 0, types)) ||
-      failed(checkNumbers("dilations", window.dilations, 2, 1, types)))
+/// Replaces each side by the number of places for the window.
+static LogicalResult slide(Sizes &image, ArrayRef<int64_t> kernel,
+                           const Window &window, TypeInference &types) {
+  size_t count = window.countSides();
+  if (failed(checkNumbers("strides", window.strides, count, 1, types)) ||
+      failed(checkNumbers("pads", window.pads, 2 * count, 0, types)) ||
+      failed(checkNumbers("dilations", window.dilations, count, 1, types)))
     return failure();
-  for (auto [i, size] : llvm::enumerate(std::array{&image.h, &image.w})) {
-    int64_t kernel = window.kernel[i];
-    if (ShapedType::isDynamic(*size) || ShapedType::isDynamic(kernel)) {
-      *size = ShapedType::kDynamic;
+  constexpr StringLiteral names[] = {"depth", "height", "width"};
+  for (auto [side, size, taps, name] :
+       llvm::enumerate(image.sides, kernel, ArrayRef(names).take_back(count))) {
+    if (ShapedType::isDynamic(size) || ShapedType::isDynamic(taps)) {
+      size = ShapedType::kDynamic;
       continue;
     }
-    StringRef side = i ? "width" : "height";
-    if (kernel < 1 || kernel > INT32_MAX || *size > INT32_MAX)
-      return types.error() << "kernel " << side << " " << kernel
-                           << " must be positive and, like image " << side
-                           << " " << *size << ", at most " << INT32_MAX;
-    int64_t padded = *size + window.pads[2 * i] + window.pads[2 * i + 1];
-    int64_t span = (kernel - 1) * window.dilations[i] + 1;
-    if (span > padded)
-      return types.error() << "window " << side << " " << span
-                           << " exceeds the padded image " << side << " "
-                           << padded;
-    *size = (padded - span) / window.strides[i] + 1;
+    if (taps < 1 || taps > INT32_MAX || size > INT32_MAX)
+      return types.error() << "kernel " << name << " " << taps
+                           << " must be positive and, like image " << name
+                           << " " << size << ", at most " << INT32_MAX;
+    if (window.getRoom(side, size, taps) < 0)
+      return types.error() << "window " << name << " "
+                           << window.getSpan(side, taps)
+                           << " exceeds the padded image " << name << " "
+                           << window.getPadded(side, size);
+    size = window.countPlaces(side, size, taps);
   }
   return success();
 }
 
 /// The shape of the convolution of these shapes under `op`'s attributes.
-template <typename Adaptor>
-static FailureOr<Shape> convolve(Adaptor op, ArrayRef<int64_t> image,
+static FailureOr<Shape> convolve(const Convolution &op, ArrayRef<int64_t> image,
                                  ArrayRef<int64_t> filter,
                                  TypeInference &types) {
-  auto x = Sizes::read(image, op.getFormat());
-  auto w = Sizes::read(filter, op.getFormat());
-  int64_t groups = op.getGroups();
+  auto x = Sizes::read(image, op.window.format);
+  auto w = Sizes::read(filter, op.window.format);
+  int64_t groups = op.groups;
   if (groups < 1)
     return types.error() << "groups must be positive, but is " << groups;
   for (int64_t channels : {x.c, w.n})
@@ -79,23 +70,20 @@ static FailureOr<Shape> convolve(Adaptor op, ArrayRef<int64_t> image,
   if (ShapedType::isStatic(x.c) && !areCompatible(x.c / groups, w.c))
     return types.error() << "image has " << x.c / groups
                          << " channels a group, but the filter reads " << w.c;
-  if (failed(slide(
-          x, {{w.h, w.w}, op.getStrides(), op.getPads(), op.getDilations()},
-          types)))
+  if (failed(slide(x, w.sides, op.window, types)))
     return failure();
   x.c = w.n;
-  return x.write(op.getFormat());
+  return x.write(op.window.format);
 }
 
 template <typename Adaptor>
 static FailureOr<Shape> pool(Adaptor op, ArrayRef<int64_t> image,
                              TypeInference &types) {
   auto x = Sizes::read(image, op.getFormat());
-  if (x.h == 0 || x.w == 0)
+  if (llvm::is_contained(x.sides, 0))
     return types.error() << "image must have a height and a width above 0";
   if (failed(checkNumbers("kernel", op.getKernel(), 2, 1, types)) ||
-      failed(slide(x, {op.getKernel(), op.getStrides(), op.getPads(), {1, 1}},
-                   types)))
+      failed(slide(x, op.getKernel(), Window::get(op), types)))
     return failure();
   for (auto [i, pad] : llvm::enumerate(op.getPads()))
     if (pad >= op.getKernel()[i / 2])
@@ -118,10 +106,11 @@ static LogicalResult checkForward(StringRef name, Value tensor,
                        << ", but the forward op gives " << expected;
 }
 
-static FailureOr<Shape> getImageShape(Value sizes, TypeInference &types) {
-  if (getShape(sizes)[0] != 4)
-    return types.error() << "sizes must hold 4 numbers, but has type "
-                         << sizes.getType();
+static FailureOr<Shape> getImageShape(Value sizes, Value dy,
+                                      TypeInference &types) {
+  if (int64_t rank = getTensorType(dy).getRank(); getShape(sizes)[0] != rank)
+    return types.error() << "sizes must hold " << rank
+                         << " numbers, but has type " << sizes.getType();
   return types.getResultShape(sizes);
 }
 
@@ -132,32 +121,23 @@ static LogicalResult yieldLike(Value like, const FailureOr<Shape> &shape,
   return types.yieldSum(*shape, getTensorType(like).getElementType(), acc);
 }
 
-LogicalResult Conv2DOp::infer(Adaptor op, TypeInference &types) {
-  if (failed(types.checkElementTypes({op.getX(), op.getW()})))
+LogicalResult Convolution::infer(TypeInference &types) const {
+  if (pass == Forward) {
+    if (failed(types.checkElementTypes({x, w})))
+      return failure();
+    return yieldLike(x, convolve(*this, getShape(x), getShape(w), types),
+                     types);
+  }
+  bool ofImage = pass == ImageGradient;
+  FailureOr<Shape> result = getImageShape(sizes, y, types);
+  if (failed(result) || failed(types.checkElementTypes({y, ofImage ? w : x})))
     return failure();
-  return yieldLike(
-      op.getX(), convolve(op, getShape(op.getX()), getShape(op.getW()), types),
-      types);
-}
-
-LogicalResult Conv2DBackpropInputOp::infer(Adaptor op, TypeInference &types) {
-  FailureOr<Shape> dx = getImageShape(op.getSizes(), types);
-  if (failed(dx) || failed(types.checkElementTypes({op.getDy(), op.getW()})) ||
-      failed(checkForward("dy", op.getDy(),
-                          convolve(op, *dx, getShape(op.getW()), types),
-                          types)))
+  FailureOr<Shape> forward = ofImage
+                                 ? convolve(*this, *result, getShape(w), types)
+                                 : convolve(*this, getShape(x), *result, types);
+  if (failed(checkForward("dy", y, forward, types)))
     return failure();
-  return yieldLike(op.getDy(), dx, types, op.getAcc());
-}
-
-LogicalResult Conv2DBackpropFilterOp::infer(Adaptor op, TypeInference &types) {
-  FailureOr<Shape> dw = getImageShape(op.getSizes(), types);
-  if (failed(dw) || failed(types.checkElementTypes({op.getDy(), op.getX()})) ||
-      failed(checkForward("dy", op.getDy(),
-                          convolve(op, getShape(op.getX()), *dw, types),
-                          types)))
-    return failure();
-  return yieldLike(op.getDy(), dw, types, op.getAcc());
+  return yieldLike(y, result, types, acc);
 }
 
 LogicalResult MaxPoolOp::infer(Adaptor op, TypeInference &types) {
@@ -178,7 +158,7 @@ LogicalResult AvgPoolOp::infer(Adaptor op, TypeInference &types) {
 }
 
 LogicalResult AvgPoolGradOp::infer(Adaptor op, TypeInference &types) {
-  FailureOr<Shape> dx = getImageShape(op.getSizes(), types);
+  FailureOr<Shape> dx = getImageShape(op.getSizes(), op.getDy(), types);
   if (failed(dx) ||
       failed(checkForward("dy", op.getDy(), pool(op, *dx, types), types)))
     return failure();

@@ -2,8 +2,10 @@
 
 #include "graph/Registration.h"
 
+#include "graph/Analysis/OpRules.h"
 #include "graph/Codegen/LLVM/Passes.h"
 #include "graph/Conversion/Closures/Passes.h"
+#include "graph/Conversion/GraphToLinalg/LoweringInterface.h"
 #include "graph/Conversion/UpstreamToGraph/Passes.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Runtime/RuntimeOps.h"
@@ -22,6 +24,8 @@ using namespace mlir;
 
 void graph::registerDialects(DialectRegistry &registry) {
   registry.insert<GraphDialect, rt::RuntimeDialect>();
+  registerOpRules(registry);
+  registerLinalgLowerings(registry);
   func::registerInlinerExtension(registry);
   rt::registerBufferization(registry);
 }

@@ -12,6 +12,7 @@ from safetensors.numpy import load, load_file
 import graph_opt
 
 RELEASES = sorted(filter(Path.is_dir, (ROOT / "test" / "Compatibility").iterdir()))
+STORED_OPS = sorted(file for path in RELEASES for file in path.glob("*.generic.mlir"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
@@ -19,12 +20,14 @@ def generic(file):
     return succeed(GRAPH_OPT, file, "--mlir-print-op-generic")
 
 
-@each_release
-def test_every_form_of_the_ops_opens_whole(release):
-    stored = release / "ops.generic.mlir"
+@pytest.mark.parametrize(
+    "stored", STORED_OPS, ids=lambda path: f"{path.parent.name}/{path.name}"
+)
+def test_every_form_of_the_ops_opens_whole(stored):
     today = generic(stored)
-    assert generic(release / "ops.mlir") == today
-    assert generic(release / "ops.mlirbc") == today
+    for form in ("mlir", "mlirbc"):
+        name = stored.name.replace("generic.mlir", form)
+        assert generic(stored.with_name(name)) == today
     # MLIR drops an attribute that an op no longer declares, without a word.
     before, now = (
         Counter(re.findall(r"[\w.]+", text)) for text in (stored.read_text(), today)
@@ -62,7 +65,7 @@ def test_a_stored_step_keeps_the_mean_that_it_spells():
 def test_every_op_is_stored():
     reference = (ROOT / "docs" / "reference" / "ops.md").read_text()
     ops = re.findall(r"^### `(graph\S+)`", reference, re.MULTILINE)
-    stored = "".join((path / "ops.generic.mlir").read_text() for path in RELEASES)
+    stored = "".join(file.read_text() for file in STORED_OPS)
     assert len(ops) > 100
     assert [op for op in ops if f'"{op}"' not in stored] == []
 

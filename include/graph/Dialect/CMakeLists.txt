@@ -5,10 +5,13 @@ graph_tablegen(GraphBase.td GraphTypes.cpp.inc -gen-typedef-defs -typedefs-diale
 graph_tablegen(GraphInterfaces.td GraphInterfaces.h.inc -gen-op-interface-decls)
 graph_tablegen(GraphInterfaces.td GraphInterfaces.cpp.inc -gen-op-interface-defs)
 
-foreach(family Structure Elementwise Shape Indexing Reduction Linear Window Normalization Random)
+foreach(family Structure Elementwise Shape Indexing Reduction Linear Window Volume Normalization Random)
   graph_tablegen(${family}Ops.td ${family}Ops.h.inc -gen-op-decls)
   graph_tablegen(${family}Ops.td ${family}Ops.cpp.inc -gen-op-defs)
 endforeach()
+
+graph_tablegen(ConvolutionInterface.td ConvolutionInterface.h.inc -gen-op-interface-decls)
+graph_tablegen(ConvolutionInterface.td ConvolutionInterface.cpp.inc -gen-op-interface-defs)
 
 graph_tablegen(PhaseOps.td PhaseOps.h.inc -gen-op-decls)
 graph_tablegen(PhaseOps.td PhaseOps.cpp.inc -gen-op-defs)

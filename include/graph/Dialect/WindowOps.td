@@ -3,29 +3,11 @@
 #ifndef GRAPH_WINDOW_OPS_TD
 #define GRAPH_WINDOW_OPS_TD
 
-include "graph/Dialect/GraphBase.td"
-include "graph/Dialect/GraphInterfaces.td"
+include "graph/Dialect/WindowBase.td"
 
-class Graph_Numbers<string default> : DefaultValuedAttr<DenseI64ArrayAttr,
-    "::llvm::ArrayRef<int64_t>({" # default # "})">;
+def Graph_Planar : Graph_Space<2, Graph_Image, Graph_Format>;
 
-class Graph_ConvolutionOp<string mnemonic, dag inputs, string inputFormat,
-                          list<Trait> traits = []>
-    : Graph_InferredOp<mnemonic, traits # [Graph_FormattedOpInterface,
-                                           Graph_ShardedAndLocalized]> {
-  let arguments = !con(inputs, (ins
-      Graph_Numbers<"1, 1">:$strides, Graph_Numbers<"0, 0, 0, 0">:$pads,
-      Graph_Numbers<"1, 1">:$dilations, DefaultValuedAttr<I64Attr, "1">:$groups,
-      Graph_Format:$format));
-  let results = (outs Graph_Image:$result);
-  let assemblyFormat = inputFormat # [{
-    oilist(`strides` $strides | `pads` $pads | `dilations` $dilations |
-           `groups` $groups | `format` custom<Keyword>($format))
-  }] # Graph_Signature<>.text;
-}
-
-def Graph_Conv2DOp : Graph_ConvolutionOp<"conv2d",
-    (ins Graph_Image:$x, Graph_Image:$w), "$x `,` $w"> {
+def Graph_Conv2DOp : Graph_ForwardConvolutionOp<"conv2d", Graph_Planar> {
   let summary = "Two-dimensional convolution (cross-correlation)";
   let description = [{
     `pads` are top, bottom, left and right. Filters are OIHW with NCHW images
@@ -37,31 +19,13 @@ def Graph_Conv2DOp : Graph_ConvolutionOp<"conv2d",
   }];
 }
 
-class Graph_ConvolutionGradOp<string mnemonic, dag other, string otherName>
-    : Graph_ConvolutionOp<mnemonic,
-        !con((ins Graph_Image:$dy), other,
-             (ins Graph_Sizes:$sizes, Optional<Graph_Image>:$acc)),
-        "$dy `,` $" # otherName # " `,` $sizes (`acc` $acc^)?",
-        [Graph_AccumulatingOpInterface, Graph_ShapeFromValues<2>]> {
-  let description = [{
-    `sizes` is the result's shape. The attributes are those of the forward
-    convolution, whose result must have the shape of `dy`.
-  }];
-  let declarations = [{
-    int64_t getGradientChannels() {
-      return getDy().getType().getDimSize(getChannelAxis(getFormat(), 4));
-    }
-    ::mlir::OpOperand *getResultSizesOperand() { return &getSizesMutable(); }
-  }];
-}
-
-def Graph_Conv2DBackpropInputOp : Graph_ConvolutionGradOp<
-    "conv2d_backprop_input", (ins Graph_Image:$w), "w"> {
+def Graph_Conv2DBackpropInputOp
+    : Graph_ConvolutionGradOp<"conv2d_backprop_input", Graph_Planar, "w"> {
   let summary = "[acc +] the gradient of conv2d's image";
 }
 
-def Graph_Conv2DBackpropFilterOp : Graph_ConvolutionGradOp<
-    "conv2d_backprop_filter", (ins Graph_Image:$x), "x"> {
+def Graph_Conv2DBackpropFilterOp
+    : Graph_ConvolutionGradOp<"conv2d_backprop_filter", Graph_Planar, "x"> {
   let summary = "[acc +] the gradient of conv2d's filter";
 }
 

@@ -1,97 +1,121 @@
 // Lowers convolutions to one sum for each result element.
 
+#include "graph/Dialect/Convolution.h"
 #include "Lowerings.h"
-#include "graph/Dialect/GraphOps.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::graph;
 
 namespace {
 
-using Position = Image<Scalar>;
-using Sizes = Image<Extent>;
+using Position = ImageDims<Scalar>;
+using Sizes = ImageDims<Extent>;
+using Sides = decltype(Position::sides);
 
 /// The sums of a convolution of `x` and `w` that gives `y`, and its gradients.
-class Convolution {
+class ConvolutionSums {
 public:
-  template <typename Op>
-  Convolution(Op op, Value image, Value filter, Value output, Emitter &emit)
-      : emit(emit), format(op.getFormat()), strides(op.getStrides()),
-        pads(op.getPads()), dilations(op.getDilations()), image(image),
-        filter(filter), output(output), x(getSizes(image)), w(getSizes(filter)),
-        y(getSizes(output)), groups(op.getGroups()),
-        sumType(emit.getSumType(op.getType().getElementType())) {}
+  ConvolutionSums(const Convolution &op, Emitter &emit)
+      : emit(emit), op(op), x(getSizes(op.x)), w(getSizes(op.w)),
+        y(getSizes(op.y)),
+        sumType(emit.getSumType(getTensorType(op.y).getElementType())) {}
 
-  Scalar computeOutput() {
-    Position at = getPosition();
-    Scalar firstChannel = at.c / getOutputsPerGroup() * emit.index(w.c);
-    return sumOver(w.h, w.w, [&](Scalar r, Scalar s, Scalar sum) {
-      Scalar row = locate(0, at.h, r), column = locate(1, at.w, s);
-      return addProducts(emit.isWithin(row, x.h) & emit.isWithin(column, x.w),
-                         w.c, sum, [&](Scalar c) {
-                           return load(image,
-                                       {at.n, firstChannel + c, row, column}) *
-                                  load(filter, {at.c, c, r, s});
-                         });
-    });
+  Scalar compute() {
+    auto at =
+        Position::read(emit.getPosition(x.sides.size() + 2), op.window.format);
+    if (op.pass == Convolution::Forward)
+      return computeOutput(at);
+    return op.pass == Convolution::ImageGradient ? computeImageGradient(at)
+                                                 : computeFilterGradient(at);
   }
 
-  Scalar computeImageGradient() {
-    Position at = getPosition();
-    Scalar group = at.c / emit.index(w.c), outputs = getOutputsPerGroup();
-    Scalar channel = at.c - group * emit.index(w.c),
-           firstOutput = group * outputs;
-    return sumOver(w.h, w.w, [&](Scalar r, Scalar s, Scalar sum) {
-      Scalar row = (at.h + pads[0] - r * dilations[0]) / strides[0];
-      Scalar column = (at.w + pads[2] - s * dilations[1]) / strides[1];
-      Scalar isRead = emit.isWithin(row, y.h) & emit.isWithin(column, y.w) &
-                      locate(0, row, r).compare("eq", at.h) &
-                      locate(1, column, s).compare("eq", at.w);
-      return addProducts(isRead, outputs.get(), sum, [&](Scalar k) {
-        return load(output, {at.n, firstOutput + k, row, column}) *
-               load(filter, {firstOutput + k, channel, r, s});
+private:
+  Scalar computeOutput(const Position &at) {
+    Scalar firstChannel = at.c / getOutputsPerGroup() * emit.index(w.c);
+    return sumOver(w.sides, [&](const Sides &tap, Scalar sum) {
+      Sides read = locate(at.sides, tap);
+      return addProducts(isInside(read, x), w.c, sum, [&](Scalar c) {
+        return load(op.x, {at.n, firstChannel + c, read}) *
+               load(op.w, {at.c, c, tap});
       });
     });
   }
 
-  Scalar computeFilterGradient() {
-    Position at = getPosition();
-    Scalar channel = at.n / getOutputsPerGroup() * emit.index(w.c) + at.c;
-    return sumOver(y.h, y.w, [&](Scalar i, Scalar j, Scalar sum) {
-      Scalar row = locate(0, i, at.h), column = locate(1, j, at.w);
-      return addProducts(emit.isWithin(row, x.h) & emit.isWithin(column, x.w),
-                         x.n, sum, [&](Scalar n) {
-                           return load(output, {n, at.n, i, j}) *
-                                  load(image, {n, channel, row, column});
-                         });
+  Scalar computeImageGradient(const Position &at) {
+    Scalar group = at.c / emit.index(w.c), outputs = getOutputsPerGroup();
+    Scalar channel = at.c - group * emit.index(w.c),
+           firstOutput = group * outputs;
+    const Window &window = op.window;
+    return sumOver(w.sides, [&](const Sides &tap, Scalar sum) {
+      Sides place;
+      for (auto [side, index] : llvm::enumerate(at.sides))
+        place.push_back((index + window.pads[2 * side] -
+                         tap[side] * window.dilations[side]) /
+                        window.strides[side]);
+      Scalar isRead = isInside(place, y);
+      for (auto [side, index] : llvm::enumerate(at.sides))
+        isRead =
+            isRead &
+            window.locate(side, place[side], tap[side]).compare("eq", index);
+      return addProducts(isRead, outputs.get(), sum, [&](Scalar k) {
+        return load(op.y, {at.n, firstOutput + k, place}) *
+               load(op.w, {firstOutput + k, channel, tap});
+      });
     });
   }
 
-private:
-  Sizes getSizes(Value tensor) {
-    return Sizes::read(emit.getShape(tensor), format);
+  Scalar computeFilterGradient(const Position &at) {
+    Scalar channel = at.n / getOutputsPerGroup() * emit.index(w.c) + at.c;
+    return sumOver(y.sides, [&](const Sides &place, Scalar sum) {
+      Sides read = locate(place, at.sides);
+      return addProducts(isInside(read, x), x.n, sum, [&](Scalar n) {
+        return load(op.y, {n, at.n, place}) * load(op.x, {n, channel, read});
+      });
+    });
   }
 
-  Scalar getOutputsPerGroup() { return emit.index(y.c) / groups; }
+  Sizes getSizes(Value tensor) {
+    return Sizes::read(emit.getShape(tensor), op.window.format);
+  }
 
-  Position getPosition() { return Position::read(emit.getPosition(4), format); }
+  Scalar getOutputsPerGroup() { return emit.index(y.c) / op.groups; }
 
   Scalar load(Value tensor, const Position &at) {
-    return emit.load(tensor, at.write(format)).to(sumType);
+    return emit.load(tensor, at.write(op.window.format)).to(sumType);
   }
 
-  /// The image's row (side 0) or column that a tap of a window reads.
-  Scalar locate(int side, Scalar window, Scalar tap) {
-    return window * strides[side] + tap * dilations[side] - pads[2 * side];
+  /// Where in the image a tap of the window at a place reads.
+  Sides locate(const Sides &place, const Sides &tap) const {
+    Sides read;
+    for (size_t side : llvm::seq(place.size()))
+      read.push_back(op.window.locate(side, place[side], tap[side]));
+    return read;
   }
 
-  Scalar sumOver(Extent rows, Extent columns,
-                 function_ref<Scalar(Scalar, Scalar, Scalar)> add) {
-    return emit.loop(rows, columns, emit.constant(sumType, 0),
-                     [&](Scalar i, Scalar j, ArrayRef<Scalar> sum) {
-                       return Scalars{add(i, j, sum[0])};
-                     })[0];
+  Scalar isInside(const Sides &at, const Sizes &sizes) {
+    Scalar holds = emit.isWithin(at[0], sizes.sides[0]);
+    for (size_t side : llvm::seq<size_t>(1, at.size()))
+      holds = holds & emit.isWithin(at[side], sizes.sides[side]);
+    return holds;
+  }
+
+  using Add = function_ref<Scalar(const Sides &, Scalar sum)>;
+
+  Scalar sumOver(ArrayRef<Extent> counts, Add add) {
+    return nest(counts, {}, emit.constant(sumType, 0), add);
+  }
+
+  /// A loop for each of `counts`, within those that have reached `outer`.
+  Scalar nest(ArrayRef<Extent> counts, const Sides &outer, Scalar sum,
+              Add add) {
+    if (counts.empty())
+      return add(outer, sum);
+    return emit.loop(
+        counts.front(), sum, [&](Scalar i, ArrayRef<Scalar> total) {
+          Sides at = outer;
+          at.push_back(i);
+          return Scalars{nest(counts.drop_front(), at, total[0], add)};
+        })[0];
   }
 
   Scalar addProducts(Scalar condition, Extent count, Scalar sum,
@@ -104,35 +128,20 @@ private:
   }
 
   Emitter &emit;
-  StringRef format;
-  ArrayRef<int64_t> strides, pads, dilations;
-  Value image, filter, output;
+  const Convolution &op;
   Sizes x, w, y;
-  int64_t groups;
   Type sumType;
 };
 
 } // namespace
 
-Lowered graph::lowerConvolution(Operation *op, Emitter &emit) {
-  auto build = [&](Convolution convolution, Scalar (Convolution::*compute)(),
-                   Value acc) {
-    return Tensors{mapOnto(
-        acc, op->getResult(0), {},
-        [&](ArrayRef<Scalar>) { return (convolution.*compute)(); }, emit)};
-  };
-  return llvm::TypeSwitch<Operation *, Lowered>(op)
-      .Case([&](Conv2DOp y) {
-        return build({y, y.getX(), y.getW(), y, emit},
-                     &Convolution::computeOutput, {});
-      })
-      .Case([&](Conv2DBackpropInputOp dx) {
-        return build({dx, dx, dx.getW(), dx.getDy(), emit},
-                     &Convolution::computeImageGradient, dx.getAcc());
-      })
-      .Case([&](Conv2DBackpropFilterOp dw) {
-        return build({dw, dw.getX(), dw, dw.getDy(), emit},
-                     &Convolution::computeFilterGradient, dw.getAcc());
-      })
-      .Default(std::nullopt);
+void graph::addConvolutionLowerings(MLIRContext &context) {
+  addLowering<ConvolutionOpInterface>(
+      context, [](ConvolutionOpInterface op, Emitter &emit) {
+        Convolution roles = op.getConvolution();
+        ConvolutionSums sums(roles, emit);
+        return mapOnto(
+            roles.acc, op->getResult(0), {},
+            [&](ArrayRef<Scalar>) { return sums.compute(); }, emit);
+      });
 }

@@ -7,7 +7,6 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -32,46 +31,6 @@ static void checkDivisor(DivOp op, Scalar a, Scalar b, Emitter &emit) {
                       a.to(builder.getIndexType()).get());
 }
 
-static Scalar computeElement(Operation *op, ArrayRef<Scalar> in) {
-  Scalar x = in.front(), y = in.back();
-  return llvm::TypeSwitch<Operation *, Scalar>(op)
-      .Case([&](SubOp) { return x - y; })
-      .Case([&](MulOp) { return x * y; })
-      .Case([&](DivOp) { return divide(x, y); })
-      .Case([&](MaximumOp) { return max(x, y); })
-      .Case([&](MinimumOp) { return min(x, y); })
-      .Case([&](PowOp) { return x.apply<math::PowFOp>(y); })
-      .Case([&](LogicalAndOp) { return x & y; })
-      .Case([&](LogicalOrOp) { return x | y; })
-      .Case([&](LogicalNotOp) { return x.compare("eq", x.like(0)); })
-      .Case([&](NegOp) {
-        return x.isFloat() ? x.apply<arith::NegFOp>() : x.like(0) - x;
-      })
-      .Case([&](AbsOp) {
-        return x.isFloat() ? x.apply<math::AbsFOp>() : max(x, x.like(0) - x);
-      })
-      .Case([&](FloorOp) { return x.apply<math::FloorOp>(); })
-      .Case([&](SqrtOp) { return x.apply<math::SqrtOp>(); })
-      .Case([&](RsqrtOp) { return x.like(1) / x.apply<math::SqrtOp>(); })
-      .Case([&](ExpOp) { return x.apply<math::ExpOp>(); })
-      .Case([&](Expm1Op) { return x.apply<math::ExpM1Op>(); })
-      .Case([&](LogOp) { return x.apply<math::LogOp>(); })
-      .Case([&](Log1pOp) { return x.apply<math::Log1pOp>(); })
-      .Case([&](TanhOp) { return x.apply<math::TanhOp>(); })
-      .Case([&](ErfOp) { return x.apply<math::ErfOp>(); })
-      .Case([&](ErfcOp) { return x.apply<math::ErfcOp>(); })
-      .Case([&](SinOp) { return x.apply<math::SinOp>(); })
-      .Case([&](CosOp) { return x.apply<math::CosOp>(); })
-      .Case([&](ReluOp) { return relu(x); })
-      .Case([&](ReluGradOp) { return reluGrad(x, y); })
-      .Case([&](CompareOp compare) {
-        return x.compare(compare.getPredicate(), y);
-      })
-      .Case([&](SelectOp) { return select(x, in[1], y); })
-      .Case([&](CastOp) { return x; })
-      .DefaultUnreachable("a pointwise op has no lowering");
-}
-
 static Value sum(ArrayRef<Read> addends, Value result, Emitter &emit) {
   Value total;
   while (!addends.empty()) {
@@ -91,20 +50,89 @@ static Value sum(ArrayRef<Read> addends, Value result, Emitter &emit) {
   return total;
 }
 
-Lowered graph::lowerElementwise(Operation *op, Emitter &emit) {
-  if (!op->hasTrait<Pointwise>())
-    return std::nullopt;
-  Value result = op->getResult(0);
+static SmallVector<Read> broadcastOperands(Operation *op, Emitter &emit) {
   SmallVector<Read> reads;
   for (Value operand : op->getOperands())
-    reads.push_back(emit.broadcast(operand, emit.getShape(result)));
-  if (op->hasTrait<Sum>())
-    return Tensors{sum(reads, result, emit)};
-  return Tensors{emit.map(result, reads, [&](ArrayRef<Scalar> in) {
-    if (auto division = dyn_cast<DivOp>(op))
-      checkDivisor(division, in[0], in[1], emit);
-    return computeElement(op, in);
-  })};
+    reads.push_back(emit.broadcast(operand, emit.getShape(op->getResult(0))));
+  return reads;
+}
+
+static Value mapElements(Operation *op, Emitter &emit,
+                         function_ref<Scalar(ArrayRef<Scalar>)> body) {
+  return emit.map(op->getResult(0), broadcastOperands(op, emit), body);
+}
+
+/// `Compute` is a lambda from one or two elements to the result's.
+template <typename Op, typename Compute>
+static void addElement(MLIRContext &context, Compute) {
+  addLowering<Op>(context, [](Operation *op, Emitter &emit) {
+    return mapElements(op, emit, [](ArrayRef<Scalar> in) {
+      if constexpr (std::is_invocable_v<Compute, Scalar>)
+        return Compute()(in[0]);
+      else
+        return Compute()(in[0], in[1]);
+    });
+  });
+}
+
+template <typename Op, typename MathOp>
+static void addMath(MLIRContext &context) {
+  addElement<Op>(context, [](Scalar x) { return x.apply<MathOp>(); });
+}
+
+void graph::addElementwiseLowerings(MLIRContext &context) {
+  addLowering<AddOp, AddNOp>(context, [](Operation *op, Emitter &emit) {
+    return sum(broadcastOperands(op, emit), op->getResult(0), emit);
+  });
+  addLowering<DivOp>(context, [](DivOp op, Emitter &emit) {
+    return mapElements(op, emit, [&](ArrayRef<Scalar> in) {
+      checkDivisor(op, in[0], in[1], emit);
+      return divide(in[0], in[1]);
+    });
+  });
+  addLowering<CompareOp>(context, [](CompareOp op, Emitter &emit) {
+    return mapElements(op, emit, [&](ArrayRef<Scalar> in) {
+      return in[0].compare(op.getPredicate(), in[1]);
+    });
+  });
+  addLowering<SelectOp>(context, [](SelectOp op, Emitter &emit) {
+    return mapElements(op, emit, [](ArrayRef<Scalar> in) {
+      return select(in[0], in[1], in[2]);
+    });
+  });
+  addElement<SubOp>(context, [](Scalar x, Scalar y) { return x - y; });
+  addElement<MulOp>(context, [](Scalar x, Scalar y) { return x * y; });
+  addElement<MaximumOp>(context, [](Scalar x, Scalar y) { return max(x, y); });
+  addElement<MinimumOp>(context, [](Scalar x, Scalar y) { return min(x, y); });
+  addElement<PowOp>(
+      context, [](Scalar x, Scalar y) { return x.apply<math::PowFOp>(y); });
+  addElement<LogicalAndOp>(context, [](Scalar x, Scalar y) { return x & y; });
+  addElement<LogicalOrOp>(context, [](Scalar x, Scalar y) { return x | y; });
+  addElement<LogicalNotOp>(context,
+                           [](Scalar x) { return x.compare("eq", x.like(0)); });
+  addElement<NegOp>(context, [](Scalar x) {
+    return x.isFloat() ? x.apply<arith::NegFOp>() : x.like(0) - x;
+  });
+  addElement<AbsOp>(context, [](Scalar x) {
+    return x.isFloat() ? x.apply<math::AbsFOp>() : max(x, x.like(0) - x);
+  });
+  addElement<RsqrtOp>(
+      context, [](Scalar x) { return x.like(1) / x.apply<math::SqrtOp>(); });
+  addElement<ReluOp>(context, [](Scalar x) { return relu(x); });
+  addElement<ReluGradOp>(context,
+                         [](Scalar x, Scalar y) { return reluGrad(x, y); });
+  addElement<CastOp>(context, [](Scalar x) { return x; });
+  addMath<FloorOp, math::FloorOp>(context);
+  addMath<SqrtOp, math::SqrtOp>(context);
+  addMath<ExpOp, math::ExpOp>(context);
+  addMath<Expm1Op, math::ExpM1Op>(context);
+  addMath<LogOp, math::LogOp>(context);
+  addMath<Log1pOp, math::Log1pOp>(context);
+  addMath<TanhOp, math::TanhOp>(context);
+  addMath<ErfOp, math::ErfOp>(context);
+  addMath<ErfcOp, math::ErfcOp>(context);
+  addMath<SinOp, math::SinOp>(context);
+  addMath<CosOp, math::CosOp>(context);
 }
 
 Value graph::mapOnto(Value acc, Value result, ArrayRef<Read> reads,

@@ -10,7 +10,6 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -174,20 +173,21 @@ static Value widenCumsum(CumsumOp op, Emitter &emit) {
                   [](ArrayRef<Scalar> in) { return in[0]; });
 }
 
-Lowered graph::lowerIndexing(Operation *op, Emitter &emit) {
-  return llvm::TypeSwitch<Operation *, Lowered>(op)
-      .Case([&](CheckIndexOp check) {
-        return Tensors{lowerIndexCheck(check, emit)};
-      })
-      .Case<GatherOp, GatherElementsOp>(
-          [&](auto) { return Tensors{lowerGather(op, emit)}; })
-      .Case<ScatterAddOp, ScatterElementsOp>([&](auto) {
+void graph::addIndexingLowerings(MLIRContext &context) {
+  addLowering<CheckIndexOp>(context, [](auto op, Emitter &emit) {
+    return lowerIndexCheck(op, emit);
+  });
+  addLowering<GatherOp, GatherElementsOp>(
+      context,
+      [](Operation *op, Emitter &emit) { return lowerGather(op, emit); });
+  addLowering<ScatterAddOp, ScatterElementsOp>(
+      context, [](Operation *op, Emitter &emit) {
         SmallVector<Value> operands(op->getOperands());
         operands[1] = checkIndices(op, emit);
-        return Tensors{repeatUpdate(op, operands, emit)};
-      })
-      .Case([&](CumsumOp sums) { return Tensors{widenCumsum(sums, emit)}; })
-      .Default(std::nullopt);
+        return repeatUpdate(op, operands, emit);
+      });
+  addLowering<CumsumOp>(
+      context, [](auto op, Emitter &emit) { return widenCumsum(op, emit); });
 }
 
 /// The update at one position of the last operand. The operands are all tensors

@@ -8,16 +8,27 @@
 using namespace mlir;
 using namespace mlir::graph;
 
+#include "graph/Conversion/GraphToLinalg/LoweringInterface.cpp.inc"
+
+void graph::registerLinalgLowerings(DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *context, GraphDialect *) {
+    addConvolutionLowerings(*context);
+    addElementwiseLowerings(*context);
+    addIndexingLowerings(*context);
+    addNormalizationLowerings(*context);
+    addPoolingLowerings(*context);
+    addReductionLowerings(*context);
+    addShapeLowerings(*context);
+  });
+}
+
 static LogicalResult lowerOp(Operation *op, ShapeTable &shapes,
                              ReductionStyle style) {
-  Emitter emit(op, shapes, style);
-  for (auto *lower :
-       {lowerIndexing, lowerElementwise, lowerShape, lowerReduction,
-        lowerConvolution, lowerPooling, lowerNormalization})
-    if (Lowered results = lower(op, emit)) {
-      shapes.replace(op, *results);
-      return success();
-    }
+  if (auto lowering = dyn_cast<LinalgLoweringOpInterface>(op)) {
+    Emitter emit(op, shapes, style);
+    shapes.replace(op, lowering.lowerToLinalg(emit));
+    return success();
+  }
   if (auto prim = dyn_cast<PrimOp>(op))
     return op->emitOpError() << "cannot be lowered: primitive "
                              << prim.getNameAttr() << " has no implementation";

@@ -3,20 +3,33 @@
 #ifndef GRAPH_LIB_CONVERSION_GRAPHTOLINALG_LOWERINGS_H
 #define GRAPH_LIB_CONVERSION_GRAPHTOLINALG_LOWERINGS_H
 
-#include "graph/Conversion/GraphToLinalg/Emitter.h"
+#include "graph/Conversion/GraphToLinalg/LoweringInterface.h"
+#include "graph/Dialect/OpModels.h"
 
 namespace mlir::graph {
 
-/// The replacements for an op's results; nothing if it is of another family.
-using Lowered = std::optional<Tensors>;
+template <typename Op, typename Lower>
+struct LoweringModel
+    : LinalgLoweringOpInterface::FallbackModel<LoweringModel<Op, Lower>> {
+  Tensors lowerToLinalg(Operation *op, Emitter &emit) const {
+    return Tensors{Lower()(Op(op), emit)};
+  }
+};
 
-Lowered lowerElementwise(Operation *op, Emitter &emit);
-Lowered lowerShape(Operation *op, Emitter &emit);
-Lowered lowerIndexing(Operation *op, Emitter &emit);
-Lowered lowerReduction(Operation *op, Emitter &emit);
-Lowered lowerConvolution(Operation *op, Emitter &emit);
-Lowered lowerPooling(Operation *op, Emitter &emit);
-Lowered lowerNormalization(Operation *op, Emitter &emit);
+/// `Lower` is a lambda that captures nothing. It takes the op and an `Emitter`,
+/// and returns one tensor or all.
+template <typename... Ops, typename Lower>
+void addLowering(MLIRContext &context, Lower) {
+  (attachModel<Ops, LoweringModel<Ops, Lower>>(context), ...);
+}
+
+void addConvolutionLowerings(MLIRContext &context);
+void addElementwiseLowerings(MLIRContext &context);
+void addIndexingLowerings(MLIRContext &context);
+void addNormalizationLowerings(MLIRContext &context);
+void addPoolingLowerings(MLIRContext &context);
+void addReductionLowerings(MLIRContext &context);
+void addShapeLowerings(MLIRContext &context);
 
 /// Computes each element of an op that may have an accumulator.
 Value mapOnto(Value acc, Value result, ArrayRef<Read> reads,

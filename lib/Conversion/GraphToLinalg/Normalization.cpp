@@ -4,7 +4,6 @@
 #include "Lowerings.h"
 #include "graph/Dialect/GraphOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -228,20 +227,19 @@ static Tensors lowerBackward(Op op, Value y, bool needsDz, Emitter &emit) {
   return results;
 }
 
-Lowered graph::lowerNormalization(Operation *op, Emitter &emit) {
-  return llvm::TypeSwitch<Operation *, Lowered>(op)
-      .Case([&](BatchNormOp plain) {
-        return lowerForward(plain, {}, false, emit);
-      })
-      .Case([&](BatchNormWithAddAndActivationOp fused) {
-        return lowerForward(fused, fused.getZ(), true, emit);
-      })
-      .Case([&](BatchNormGradOp plain) {
-        return lowerBackward(plain, {}, false, emit);
-      })
-      .Case([&](BatchNormGradWithAddAndActivationOp fused) {
-        return lowerBackward(fused, fused.getY(), !fused.getDz().use_empty(),
-                             emit);
-      })
-      .Default(std::nullopt);
+void graph::addNormalizationLowerings(MLIRContext &context) {
+  addLowering<BatchNormOp>(context, [](auto op, Emitter &emit) {
+    return lowerForward(op, {}, false, emit);
+  });
+  addLowering<BatchNormWithAddAndActivationOp>(
+      context, [](auto op, Emitter &emit) {
+        return lowerForward(op, op.getZ(), true, emit);
+      });
+  addLowering<BatchNormGradOp>(context, [](auto op, Emitter &emit) {
+    return lowerBackward(op, {}, false, emit);
+  });
+  addLowering<BatchNormGradWithAddAndActivationOp>(
+      context, [](auto op, Emitter &emit) {
+        return lowerBackward(op, op.getY(), !op.getDz().use_empty(), emit);
+      });
 }

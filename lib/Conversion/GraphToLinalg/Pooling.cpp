@@ -2,73 +2,83 @@
 // that the loop over channels can be vectorized.
 
 #include "Lowerings.h"
-#include "graph/Dialect/GraphOps.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "graph/Dialect/Window.h"
 
 using namespace mlir;
 using namespace mlir::graph;
 
 namespace {
 
-using Position = Image<Scalar>;
-using Sizes = Image<Extent>;
+using Position = ImageDims<Scalar>;
+using Sizes = ImageDims<Extent>;
 
 /// The windows that take an image `x` to `y`.
 class Pooling {
 public:
   template <typename Op>
   Pooling(Op op, Value image, Value output, Emitter &emit)
-      : emit(emit), format(op.getFormat()), kernel(op.getKernel()),
-        strides(op.getStrides()), pads(op.getPads()),
-        x(Sizes::read(emit.getShape(image), format)),
-        y(Sizes::read(emit.getShape(output), format)) {}
+      : emit(emit), geometry(Window::get(op)), kernel(op.getKernel()),
+        x(Sizes::read(emit.getShape(image), geometry.format)),
+        y(Sizes::read(emit.getShape(output), geometry.format)) {}
 
   using Step = function_ref<Scalars(const Position &, Scalar isReal,
                                     ArrayRef<Scalar> carried)>;
 
-  Position getPosition() { return Position::read(emit.getPosition(4), format); }
+  Position getPosition() {
+    return Position::read(emit.getPosition(4), geometry.format);
+  }
 
   Scalar load(Value tensor, const Position &at) {
-    return emit.load(tensor, at.write(format));
+    return emit.load(tensor, at.write(geometry.format));
   }
 
   /// Visits the elements of this iteration's window in row-major order. Padding
   /// repeats the nearest real element.
   Scalars forEachElement(ArrayRef<Scalar> initial, Step step) {
     Position at = getPosition();
-    return emit.loop(
-        kernel[0], kernel[1], initial,
-        [&](Scalar r, Scalar s, ArrayRef<Scalar> carried) {
-          Scalar row = getStart(0, at.h) + r, column = getStart(1, at.w) + s;
-          return step(
-              {at.n, at.c, emit.clampTo(row, x.h), emit.clampTo(column, x.w)},
-              emit.isWithin(row, x.h) & emit.isWithin(column, x.w), carried);
-        });
+    return emit.loop(kernel[0], kernel[1], initial,
+                     [&](Scalar r, Scalar s, ArrayRef<Scalar> carried) {
+                       Scalar row = geometry.locate(0, at.sides[0]) + r,
+                              column = geometry.locate(1, at.sides[1]) + s;
+                       return step({at.n,
+                                    at.c,
+                                    {emit.clampTo(row, x.sides[0]),
+                                     emit.clampTo(column, x.sides[1])}},
+                                   emit.isWithin(row, x.sides[0]) &
+                                       emit.isWithin(column, x.sides[1]),
+                                   carried);
+                     });
   }
 
   /// Visits the windows that hold this iteration's element.
   Scalars forEachWindow(ArrayRef<Scalar> initial, Step step) {
     Position at = getPosition();
-    return emit.loop(llvm::divideCeil(kernel[0], strides[0]),
-                     llvm::divideCeil(kernel[1], strides[1]), initial,
-                     [&](Scalar i, Scalar j, ArrayRef<Scalar> carried) {
-                       Scalar row = (at.h + pads[0]) / strides[0] - i;
-                       Scalar column = (at.w + pads[2]) / strides[1] - j;
-                       Scalar holds =
-                           emit.isWithin(row, y.h) &
-                           emit.isWithin(column, y.w) &
-                           emit.isWithin(at.h - getStart(0, row), kernel[0]) &
-                           emit.isWithin(at.w - getStart(1, column), kernel[1]);
-                       return step({at.n, at.c, emit.clampTo(row, y.h),
-                                    emit.clampTo(column, y.w)},
-                                   holds, carried);
-                     });
+    return emit.loop(
+        llvm::divideCeil(kernel[0], geometry.strides[0]),
+        llvm::divideCeil(kernel[1], geometry.strides[1]), initial,
+        [&](Scalar i, Scalar j, ArrayRef<Scalar> carried) {
+          Scalar row =
+              (at.sides[0] + geometry.pads[0]) / geometry.strides[0] - i;
+          Scalar column =
+              (at.sides[1] + geometry.pads[2]) / geometry.strides[1] - j;
+          Scalar holds =
+              emit.isWithin(row, y.sides[0]) &
+              emit.isWithin(column, y.sides[1]) &
+              emit.isWithin(at.sides[0] - geometry.locate(0, row), kernel[0]) &
+              emit.isWithin(at.sides[1] - geometry.locate(1, column),
+                            kernel[1]);
+          return step({at.n,
+                       at.c,
+                       {emit.clampTo(row, y.sides[0]),
+                        emit.clampTo(column, y.sides[1])}},
+                      holds, carried);
+        });
   }
 
   /// An element's number within a window.
   Scalar getNumber(const Position &element, const Position &window) {
-    Scalar row = element.h - getStart(0, window.h),
-           column = element.w - getStart(1, window.w);
+    Scalar row = element.sides[0] - geometry.locate(0, window.sides[0]),
+           column = element.sides[1] - geometry.locate(1, window.sides[1]);
     return (row * kernel[1] + column).to(getNumberType());
   }
 
@@ -76,18 +86,21 @@ public:
     if (includePad)
       return emit.index(kernel[0] * kernel[1]);
     auto count = [&](int side, Scalar index, Extent size) {
-      Scalar start = getStart(side, index);
+      Scalar start = geometry.locate(side, index);
       return min(start + kernel[side], emit.index(size)) -
              max(start, emit.index(0));
     };
-    return count(0, window.h, x.h) * count(1, window.w, x.w);
+    return count(0, window.sides[0], x.sides[0]) *
+           count(1, window.sides[1], x.sides[1]);
   }
 
   /// The maximum of this iteration's window, and its number.
   Scalars findMaximum(Value image) {
     Position at = getPosition();
-    Position first{at.n, at.c, emit.clampTo(getStart(0, at.h), x.h),
-                   emit.clampTo(getStart(1, at.w), x.w)};
+    Position first{at.n,
+                   at.c,
+                   {emit.clampTo(geometry.locate(0, at.sides[0]), x.sides[0]),
+                    emit.clampTo(geometry.locate(1, at.sides[1]), x.sides[1])}};
     return forEachElement(
         {load(image, first), getNumber(first, at)},
         [&](const Position &element, Scalar isReal, ArrayRef<Scalar> best) {
@@ -111,13 +124,9 @@ public:
   }
 
 private:
-  Scalar getStart(int side, Scalar window) {
-    return window * strides[side] - pads[2 * side];
-  }
-
   Emitter &emit;
-  StringRef format;
-  ArrayRef<int64_t> kernel, strides, pads;
+  Window geometry;
+  ArrayRef<int64_t> kernel;
   Sizes x, y;
 };
 
@@ -219,9 +228,7 @@ static Value lower(AvgPoolGradOp op, Emitter &emit) {
   });
 }
 
-Lowered graph::lowerPooling(Operation *op, Emitter &emit) {
-  return llvm::TypeSwitch<Operation *, Lowered>(op)
-      .Case<MaxPoolOp, MaxPoolGradOp, AvgPoolOp, AvgPoolGradOp>(
-          [&](auto typed) { return Tensors{lower(typed, emit)}; })
-      .Default(std::nullopt);
+void graph::addPoolingLowerings(MLIRContext &context) {
+  addLowering<MaxPoolOp, MaxPoolGradOp, AvgPoolOp, AvgPoolGradOp>(
+      context, [](auto op, Emitter &emit) { return lower(op, emit); });
 }

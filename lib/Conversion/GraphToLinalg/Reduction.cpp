@@ -3,7 +3,6 @@
 #include "Lowerings.h"
 #include "graph/Dialect/Axes.h"
 #include "graph/Dialect/GraphOps.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -66,9 +65,7 @@ static Value lower(MatmulOp op, Emitter &emit) {
       emit);
 }
 
-Lowered graph::lowerReduction(Operation *op, Emitter &emit) {
-  return llvm::TypeSwitch<Operation *, Lowered>(op)
-      .Case<ReduceSumOp, ReduceMeanOp, ReduceMaxOp, MatmulOp>(
-          [&](auto typed) { return Tensors{lower(typed, emit)}; })
-      .Default(std::nullopt);
+void graph::addReductionLowerings(MLIRContext &context) {
+  addLowering<ReduceSumOp, ReduceMeanOp, ReduceMaxOp, MatmulOp>(
+      context, [](auto op, Emitter &emit) { return lower(op, emit); });
 }

@@ -6,7 +6,6 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -126,10 +125,8 @@ static Value lower(RandomUniformOp op, Emitter &emit) {
       });
 }
 
-Lowered graph::lowerShape(Operation *op, Emitter &emit) {
-  return llvm::TypeSwitch<Operation *, Lowered>(op)
-      .Case<ConstantOp, IotaOp, ShapeOp, ReshapeOp, BroadcastToOp, TransposeOp,
-            ConcatOp, StridedSliceOp, PadOp, RandomUniformOp>(
-          [&](auto typed) { return Tensors{lower(typed, emit)}; })
-      .Default(std::nullopt);
+void graph::addShapeLowerings(MLIRContext &context) {
+  addLowering<ConstantOp, IotaOp, ShapeOp, ReshapeOp, BroadcastToOp,
+              TransposeOp, ConcatOp, StridedSliceOp, PadOp, RandomUniformOp>(
+      context, [](auto op, Emitter &emit) { return lower(op, emit); });
 }

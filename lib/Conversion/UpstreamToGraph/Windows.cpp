@@ -5,6 +5,7 @@
 
 #include "Raiser.h"
 #include "Sources.h"
+#include "graph/Dialect/Window.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -150,9 +151,10 @@ Raiser::Groups ConvolutionRaiser::lay(Dims outer, Dims groups,
                                       const Dims &channels,
                                       int64_t Slide::*dim) const {
   groups.append(channels);
-  Image<Dims> dims{outer, groups, {}, {product.slides.back().*dim}};
+  ImageDims<Dims> dims{
+      outer, groups, {Dims(), Dims{product.slides.back().*dim}}};
   if (product.slides.size() == 2)
-    dims.h = {product.slides.front().*dim};
+    dims.sides[0] = {product.slides.front().*dim};
   return Raiser::Groups(ArrayRef(dims.write(format)));
 }
 

@@ -12,4 +12,5 @@ void mlir::graph::addCompositeOps(Dialect &dialect) {
   addTensorOps(dialect);
   addTransformerOps(dialect);
   addUpdateOps(dialect);
+  addCompositeSharding(*dialect.getContext());
 }

@@ -19,6 +19,9 @@ void addTensorOps(Dialect &dialect);
 void addTransformerOps(Dialect &dialect);
 void addUpdateOps(Dialect &dialect);
 
+/// Follows the families; Sharding/CompositeRules.cpp defines it.
+void addCompositeSharding(MLIRContext &context);
+
 } // namespace mlir::graph
 
 #endif // GRAPH_LIB_DIALECT_COMPOSITES_FAMILIES_H

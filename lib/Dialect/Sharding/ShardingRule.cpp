@@ -21,6 +21,12 @@ ShardingRule::ShardingRule(TypeRange operands, TypeRange results)
   }
 }
 
+ShardingRule::ShardingRule(Operation *op)
+    : ShardingRule(op->getOperandTypes(), op->getResultTypes()) {
+  if (auto sharded = dyn_cast<ShardingOpInterface>(op))
+    sharded.getShardingRule(*this);
+}
+
 unsigned ShardingRule::link(ArrayRef<Place> places, Factor::Kind kind) {
   Factor factor{1, kind, /*isSummed=*/false, /*isDynamic=*/true};
   SmallVector<Place> linked;

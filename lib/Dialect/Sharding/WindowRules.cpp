@@ -1,6 +1,6 @@
 // Sharding rules of convolution and pooling. Images are never split in space.
 
-#include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/Convolution.h"
 #include "graph/Dialect/Sharding/ShardingRule.h"
 
 using namespace mlir;
@@ -8,10 +8,11 @@ using namespace mlir::graph;
 
 /// `x`, `w` and `y` are the rule's tensors in those roles of the forward
 /// convolution. Each factor is summed over if the result lacks it.
-template <typename Op>
-static void addConvolutionFactors(Op op, ShardingRule &rule, unsigned x,
-                                  unsigned w, unsigned y) {
-  int64_t c = getChannelAxis(op.getFormat(), 4), groups = op.getGroups();
+static void addConvolutionFactors(const Convolution &op, ShardingRule &rule,
+                                  unsigned x, unsigned w, unsigned y) {
+  auto dims = llvm::to_vector(llvm::seq(std::ssize(rule.getShape(x))));
+  int64_t c = ImageDims<int64_t>::read(dims, op.window.format).c,
+          groups = op.groups;
   auto add = [&](ArrayRef<ShardingRule::Place> places, unsigned lacking) {
     rule.factors[rule.link(places)].isSummed = lacking == rule.numOperands;
   };
@@ -33,38 +34,23 @@ static void addConvolutionFactors(Op op, ShardingRule &rule, unsigned x,
     rule.append(place, {getSize(place) / groups, Factor::Whole});
 }
 
-template <typename Op>
-static void localizeGroups(Op op, const TensorLayout &filter) {
-  if (op.getGroups() > 1)
-    op.setGroups(op.getGroups() / countParts(filter.dims[0]));
-}
-
-void Conv2DOp::getShardingRule(ShardingRule &rule) {
-  addConvolutionFactors(*this, rule, 0, 1, rule.numOperands);
-}
-
-void Conv2DOp::localize(LocalOp &local) {
-  localizeGroups(*this, local.getOperandLayout(1));
-}
-
-void Conv2DBackpropInputOp::getShardingRule(ShardingRule &rule) {
-  addConvolutionFactors(*this, rule, rule.numOperands, 1, 0);
+void Convolution::getShardingRule(ShardingRule &rule) const {
+  unsigned result = rule.numOperands;
+  if (pass == Forward)
+    return addConvolutionFactors(*this, rule, 0, 1, result);
+  if (pass == ImageGradient)
+    addConvolutionFactors(*this, rule, result, 1, 0);
+  else
+    addConvolutionFactors(*this, rule, 1, result, 0);
   rule.resultSizes = 2;
   rule.setAccumulator(3);
 }
 
-void Conv2DBackpropInputOp::localize(LocalOp &local) {
-  localizeGroups(*this, local.getOperandLayout(1));
-}
-
-void Conv2DBackpropFilterOp::getShardingRule(ShardingRule &rule) {
-  addConvolutionFactors(*this, rule, 1, rule.numOperands, 0);
-  rule.resultSizes = 2;
-  rule.setAccumulator(3);
-}
-
-void Conv2DBackpropFilterOp::localize(LocalOp &local) {
-  localizeGroups(*this, local.getResultLayout(0));
+int64_t Convolution::countLocalGroups(const LocalOp &local) const {
+  const TensorLayout &filter = pass == FilterGradient
+                                   ? local.getResultLayout(0)
+                                   : local.getOperandLayout(1);
+  return groups / countParts(filter.dims[0]);
 }
 
 static void addPoolingFactors(StringRef format, ShardingRule &rule) {

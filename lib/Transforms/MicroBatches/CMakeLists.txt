@@ -10,13 +10,13 @@ graph_layer(MicroBatches
     Opening/Sites.cpp
     Splitting/BatchAxes.cpp
     Splitting/BatchFlow.cpp
-    Splitting/CompositeRules.cpp
     Splitting/Counts.cpp
     Splitting/FreeRows.cpp
     Splitting/LazyCell.cpp
     Splitting/MeanOfParts.cpp
     Splitting/PartBuilder.cpp
     Splitting/PartCalls.cpp
+    Splitting/PrepareComposites.cpp
     Splitting/SplitMicroBatches.cpp
     Splitting/Step.cpp
     Splitting/WholeBatch.cpp)

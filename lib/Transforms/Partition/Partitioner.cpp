@@ -5,6 +5,7 @@
 #include "Edges.h"
 #include "Redistributor.h"
 #include "Weights.h"
+#include "graph/Dialect/Composites/Composite.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Dialect/Sharding/Marks.h"
@@ -39,8 +40,9 @@ private:
 
 } // namespace
 
+/// A composite is partitioned as its expansion, whose rules say more.
 static bool hasRule(Operation *op) {
-  return isa<ShardingOpInterface>(op) &&
+  return isa<ShardingOpInterface>(op) && !isa<CompositeOpInterface>(op) &&
          (!isa<PrimOp>(op) || op->hasAttr(marks::shardingRule)) &&
          llvm::all_of(op->getResultTypes(), llvm::IsaPred<RankedTensorType>);
 }

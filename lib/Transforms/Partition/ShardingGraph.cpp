@@ -2,6 +2,7 @@
 
 #include "ShardingGraph.h"
 
+#include "graph/Dialect/Composites/Composite.h"
 #include "graph/Dialect/GraphOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/IntEqClasses.h"
@@ -62,9 +63,10 @@ static void forbidGapsIfNeeded(ShardingRule &rule) {
 }
 
 ShardingRule graph::getRuleOf(Operation *op) {
-  ShardingRule rule(op->getOperandTypes(), op->getResultTypes());
-  if (auto sharded = dyn_cast<ShardingOpInterface>(op))
-    sharded.getShardingRule(rule);
+  // A composite's strategy only lays out its operands for its expansion.
+  if (isa<CompositeOpInterface>(op))
+    return {op->getOperandTypes(), op->getResultTypes()};
+  ShardingRule rule(op);
   forbidGapsIfNeeded(rule);
   return rule;
 }

@@ -19,6 +19,8 @@ public:
   };
 
   ShardingRule(TypeRange operands, TypeRange results);
+  /// The op's own rule. It has no factors without `ShardingOpInterface`.
+  explicit ShardingRule(Operation *op);
 
   static Place in(unsigned operand, int64_t dim) { return {operand, dim}; }
   Place out(int64_t dim, unsigned result = 0) const {

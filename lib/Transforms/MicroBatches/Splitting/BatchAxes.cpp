@@ -2,7 +2,6 @@
 
 #include "BatchAxes.h"
 
-#include "CompositeRules.h"
 #include "graph/Dialect/Axes.h"
 #include "graph/Dialect/GraphOps.h"
 #include "mlir/Interfaces/CastInterfaces.h"
@@ -11,12 +10,10 @@ using namespace mlir;
 using namespace mlir::graph;
 
 std::optional<ShardingRule> graph::getRule(Operation *op) {
-  ShardingRule rule(op->getOperandTypes(), op->getResultTypes());
-  if (auto sharded = dyn_cast<ShardingOpInterface>(op))
-    sharded.getShardingRule(rule);
-  else if (isa<CastOpInterface>(op))
+  ShardingRule rule(op);
+  if (isa<CastOpInterface>(op))
     addPointwiseFactors(op, rule);
-  else if (!addCompositeFactors(op, rule))
+  else if (!isa<ShardingOpInterface>(op))
     return std::nullopt;
   return rule;
 }

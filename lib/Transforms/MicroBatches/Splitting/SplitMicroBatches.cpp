@@ -1,6 +1,6 @@
 // --split-micro-batches: reads the options, and checks that the step fits them.
 
-#include "CompositeRules.h"
+#include "PrepareComposites.h"
 #include "Splits.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Transforms/Composites/Passes.h"
