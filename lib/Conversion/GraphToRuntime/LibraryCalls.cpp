@@ -6,6 +6,7 @@
 #include "graph/Conversion/GraphToRuntime/AttentionCalls.h"
 #include "graph/Dialect/Composites/SoftmaxOps.h"
 #include "graph/Dialect/Composites/TransformerOps.h"
+#include "graph/Dialect/Convolution.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Runtime/BufferTypes.h"
 #include "graph/Dialect/Runtime/RuntimeOps.h"
@@ -54,20 +55,15 @@ static bool fitsLibrary(Operation *op, Target target) {
 static Choice chooseProduct(Operation *op, bool isCuda) {
   Choice product =
       llvm::TypeSwitch<Operation *, Choice>(op)
-          .Case([&](Conv2DOp y) {
-            return Routine{isCuda ? "cudnnConvolutionForward"
-                                  : "dnnl_convolution_forward",
-                           {y.getX(), y.getW()}};
-          })
-          .Case([&](Conv2DBackpropInputOp dx) {
-            return Routine{isCuda ? "cudnnConvolutionBackwardData"
-                                  : "dnnl_convolution_backward_data",
-                           {dx.getDy(), dx.getW()}};
-          })
-          .Case([&](Conv2DBackpropFilterOp dw) {
-            return Routine{isCuda ? "cudnnConvolutionBackwardFilter"
-                                  : "dnnl_convolution_backward_weights",
-                           {dw.getDy(), dw.getX()}};
+          .Case([&](ConvolutionOpInterface convolution) {
+            constexpr StringLiteral names[][2] = {
+                {"dnnl_convolution_forward", "cudnnConvolutionForward"},
+                {"dnnl_convolution_backward_data",
+                 "cudnnConvolutionBackwardData"},
+                {"dnnl_convolution_backward_weights",
+                 "cudnnConvolutionBackwardFilter"}};
+            return Routine{names[convolution.getConvolution().pass][isCuda],
+                           op->getOperands().take_front(2)};
           })
           .Case([&](MatmulOp matmul) {
             return Routine{isCuda ? "cublasLtMatmul" : "dnnl_matmul",
@@ -279,7 +275,7 @@ static rt::CallOp createCall(Operation *op, Routine routine, ShapeTable &shapes,
 static void multiplyWithBias(CastOp rounded, ShapeTable &shapes) {
   auto sum = rounded.getX().getDefiningOp<AddOp>();
   Operation *op = sum ? sum.getLhs().getDefiningOp() : nullptr;
-  if (!isa_and_nonnull<Conv2DOp, Conv2DBackpropInputOp, MatmulOp>(op) ||
+  if (!isa_and_nonnull<ConvolutionOpInterface, MatmulOp>(op) ||
       !op->hasOneUse() || !sum->hasOneUse() || getAccumulator(op) ||
       op->getBlock() != rounded->getBlock() || !fitsLibrary(op, Target::Cuda) ||
       shapes.get(sum) != shapes.get(sum.getLhs()))
