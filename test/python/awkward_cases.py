@@ -108,6 +108,11 @@ def add_layers(ops, batch, channels):
         add_batch_norm(ops, "NHWC", ops.random(*image))
 
 
+def add_volumes(ops, batch, channels):
+    volume = (batch, channels, 3, 3, 4)
+    add_convolution(ops, "NDHWC", volume, (3, channels, 2, 1, 2), (1, 2, 1))
+
+
 def weigh(q, k, mask, causal, scale):
     scores = q @ k.mT * scale
     if mask is not None:
@@ -202,6 +207,7 @@ def all_ops(kind, dtype, size=None, has_python=True):
     add_sums(ops, rows, columns)
     add_layers(ops, rows, min(columns, 19))
     add_composites(ops, size)
+    add_volumes(ops, rows, min(columns, 19))
     if has_python:  # A Python primitive draws the mask.
         x = ops.random(rows, columns)
         ops.add("dropout {} keep_prob 1.0", [x], lambda x: (x, torch.ones_like(x)))

@@ -31,7 +31,7 @@ def regressor():
 
 
 def unmappable():
-    return nn.Sequential(nn.Conv3d(1, 2, 1)), (torch.randn(2, 1, 2, 2, 2),)
+    return nn.Sequential(nn.AvgPool3d(2)), (torch.randn(2, 1, 2, 2, 2),)
 
 
 def broken():
@@ -102,7 +102,7 @@ def test_the_example_is_what_its_command_writes():
         (["builtins:list"], "must return (model, inputs"),
         (
             [f"{__name__}:unmappable"],
-            "aten.convolution.default in 0: the dialect has no three",
+            "aten.avg_pool3d.default in 0",
         ),
         ([f"{__name__}:regressor", "--image-size=8"], "only for torchvision"),
         ([*SMALL, "--micro-loss=sum"], "invalid choice"),

@@ -35,6 +35,7 @@ def check(function, *shapes):
 
 
 IMAGE, SIGNAL, MATRIX = (2, 4, 7, 8), (2, 4, 9), (4, 5)
+VOLUME = (2, 4, 4, 5, 6)
 LABELS = torch.tensor([3, 0, 4, 3])
 INDICES = torch.tensor([[0, 2], [4, 4], [1, 0]])
 
@@ -50,13 +51,17 @@ INDICES = torch.tensor([[0, 2], [4, 4], [1, 0]])
         (nn.ConvTranspose2d(4, 6, 3, 2, 1, (1, 0), groups=2), IMAGE),
         (nn.ConvTranspose2d(4, 2, 2, 1, 0, (2, 1), dilation=3), IMAGE),
         (nn.ConvTranspose1d(4, 3, 4, 3, 1, 2), SIGNAL),
+        (nn.Conv3d(4, 6, (2, 3, 2), (1, 2, 3), (1, 0, 2), (2, 1, 1), 2), VOLUME),
+        (nn.Conv3d(4, 3, 3, padding="same", bias=False), VOLUME[1:]),
+        (nn.ConvTranspose3d(4, 6, 3, 2, 1, (1, 0, 1), groups=2), VOLUME),
     ],
     ids=str,
 )
 def test_convolution(layer, shape):
     text = check(layer, shape)
-    for op in ("conv2d", "conv2d_backprop_input", "conv2d_backprop_filter"):
-        assert text.count(f"graph.{op} ") == 1
+    name = f"graph.conv{max(len(layer.kernel_size), 2)}d"
+    for suffix in ("", "_backprop_input", "_backprop_filter"):
+        assert text.count(f"{name}{suffix} ") == 1
 
 
 @pytest.mark.parametrize(

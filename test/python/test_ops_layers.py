@@ -21,7 +21,7 @@ def add_formatted(ops, format, op, operands, function, **options):
     """As `ops.add`, with operands and `function` in PyTorch's layout."""
 
     def move(value, source, destination):
-        if format == "NCHW":
+        if format.startswith("NC"):
             return value
         if isinstance(value, list):
             return list(torch.empty(value).movedim(source, destination).shape)
@@ -67,12 +67,16 @@ def test_matmul(target, dtype):
     ops.check(target)
 
 
-def add_convolution(
-    ops, format, x, w, strides=(1, 1), pads=(0, 0, 0, 0), dilations=(1, 1), groups=1
-):
+def add_convolution(ops, format, x, w, strides=(), pads=(), dilations=(), groups=1):
+    """Over an image or a volume, as `format` says."""
+    sides = len(format) - 2
+    strides, dilations = strides or [1] * sides, dilations or [1] * sides
+    pads = pads or [0, 0] * sides
+
     def convolve(x, w):
-        padded = F.pad(x, [*pads[2:], *pads[:2]])
-        return F.conv2d(padded, w, None, strides, 0, dilations, groups)
+        last_first = [p for i in range(sides)[::-1] for p in pads[2 * i : 2 * i + 2]]
+        function = getattr(F, f"conv{sides}d")
+        return function(F.pad(x, last_first), w, None, strides, 0, dilations, groups)
 
     def dx(dy, w, _):
         return gradient(lambda x: convolve(x, w), x.double(), dy)
@@ -87,9 +91,9 @@ def add_convolution(
         f"strides {list(strides)} pads {list(pads)} "
         f"dilations {list(dilations)} groups {groups}"
     )
-    add("conv2d {}, {} " + attributes, [x, w], convolve)
+    add(f"conv{sides}d {{}}, {{}} {attributes}", [x, w], convolve)
     for name, other, like, function in [("input", w, x, dx), ("filter", x, w, dw)]:
-        op = f"conv2d_backprop_{name} {{}}, {{}}, {{}}"
+        op = f"conv{sides}d_backprop_{name} {{}}, {{}}, {{}}"
         operands, acc = [dy, other, list(like.shape)], ops.random(*like.shape)
         add_with_and_without_acc(add, op, attributes, operands, function, acc)
 
@@ -120,6 +124,26 @@ def test_convolution_geometry(target, format):
     add((1, 17, 9, 9), (18, 17, 2, 2), (4, 3))
     add((1, 2, 2, 2), (2, 2, 2, 2), pads=(3, 0, 0, 4))
     add((0, 2, 4, 4), (3, 2, 3, 3))
+    ops.check(target)
+
+
+def add_volume_convolutions(ops, format):
+    add = partial(add_convolution, ops, format)
+    add((2, 3, 4, 5, 6), (5, 3, 2, 3, 2), pads=(0, 1, 1, 0, 0, 2))
+    strides, pads, dilations = (2, 1, 3), (2, 0, 1, 1, 0, 0), (1, 2, 1)
+    add((2, 4, 5, 6, 7), (6, 2, 3, 2, 2), strides, pads, dilations, groups=2)
+    # Pointwise, depthwise, and with channels enough for the libraries' best.
+    add((2, 5, 2, 3, 4), (3, 5, 1, 1, 1))
+    add((1, 19, 3, 3, 4), (19, 1, 3, 3, 3), pads=[1] * 6, groups=19)
+    add((1, 16, 3, 4, 4), (16, 16, 3, 3, 3), pads=[1] * 6)
+
+
+@pytest.mark.parametrize("format", ["NCDHW", "NDHWC"])
+@in_types(FLOATS)
+def test_volume_convolution(target, dtype, format):
+    ops = OpBatch(dtype)
+    add_volume_convolutions(ops, format)
+    add_convolution(ops, format, (0, 2, 3, 4, 4), (3, 2, 3, 3, 3))
     ops.check(target)
 
 

@@ -1,4 +1,4 @@
-"""Convolutions over one and two dimensions, plain and transposed."""
+"""Convolutions over one to three dimensions, plain and transposed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,11 +9,9 @@ from graph_opt.pytorch.aten.registry import Emitter, aten, maps
 from graph_opt.pytorch.tensors import UnsupportedError
 
 
-def _planar(shape: Shape) -> Shape:
+def _with_rows(shape: Shape) -> Shape:
     """A signal is an image one row high."""
-    if len(shape) > 4:
-        raise UnsupportedError("the dialect has no three-dimensional convolution")
-    return shape if len(shape) == 4 else (*shape[:2], 1, shape[2])
+    return shape if len(shape) > 3 else (*shape[:2], 1, shape[2])
 
 
 @dataclass
@@ -28,27 +26,32 @@ class _Convolution:
     groups: int
     bias: Tensor | None = None
 
-    def _pair(self, numbers: Sequence[int], neutral: int) -> list[int]:
-        return [numbers[0] if self.rank == 4 else neutral, numbers[-1]]
+    def _per_side(self, numbers: Sequence[int], neutral: int) -> list[int]:
+        """One number may stand for all sides."""
+        given = [*numbers] * (self.rank - 2) if len(numbers) == 1 else [*numbers]
+        return given if self.rank > 3 else [neutral, *given]
 
-    def _op(self, name: str, lhs: Tensor, rhs: Tensor, shape: Shape) -> Tensor:
+    def _op(self, suffix: str, lhs: Tensor, rhs: Tensor, shape: Shape) -> Tensor:
         b = self.b
-        operands = [b.reshape(x, _planar(x.shape)) for x in (lhs, rhs)]
+        operands = [b.reshape(x, _with_rows(x.shape)) for x in (lhs, rhs)]
         if self.bias:  # Half precision is rounded once, after the bias.
             operands = list(map(b.widen, operands))
-        if name != "conv2d":
-            operands.append(b.sizes(_planar(shape)))
-        strides, dilations = self._pair(self.stride, 1), self._pair(self.dilation, 1)
-        rows, columns = self._pair(self.padding, 0)
+        if suffix:
+            operands.append(b.sizes(_with_rows(shape)))
+        strides, dilations = (
+            self._per_side(self.stride, 1),
+            self._per_side(self.dilation, 1),
+        )
+        pads = [pad for pad in self._per_side(self.padding, 0) for _ in range(2)]
         clauses: dict[str, Clause] = {
-            "strides": strides != [1, 1] and strides,
-            "pads": any([rows, columns]) and [rows, rows, columns, columns],
-            "dilations": dilations != [1, 1] and dilations,
+            "strides": set(strides) != {1} and strides,
+            "pads": any(pads) and pads,
+            "dilations": set(dilations) != {1} and dilations,
             "groups": self.groups != 1 and self.groups,
         }
-        y = b.op(name, operands, _planar(shape), **clauses)
+        y = b.op(f"conv{len(strides)}d{suffix}", operands, _with_rows(shape), **clauses)
         if self.bias:
-            bias = b.reshape(self.bias, (*self.bias.shape, 1, 1))
+            bias = b.reshape(self.bias, (*self.bias.shape, *[1] * len(strides)))
             y = b.cast(b.add(y, bias), lhs.element)
         return b.reshape(y, shape)
 
@@ -56,15 +59,15 @@ class _Convolution:
         sizes = [
             (size + 2 * padding - dilation * (kernel - 1) - 1) // stride + 1
             for size, kernel, stride, padding, dilation in zip(
-                _planar(x)[2:],
-                _planar(w)[2:],
-                self._pair(self.stride, 1),
-                self._pair(self.padding, 0),
-                self._pair(self.dilation, 1),
+                _with_rows(x)[2:],
+                _with_rows(w)[2:],
+                self._per_side(self.stride, 1),
+                self._per_side(self.padding, 0),
+                self._per_side(self.dilation, 1),
                 strict=True,
             )
         ]
-        return (x[0], w[0], *sizes[4 - self.rank :])
+        return (x[0], w[0], *sizes[2 - self.rank :])
 
     def _fit(self, y: Tensor, shape: Shape) -> Tensor:
         """Pads or crops the far edges.
@@ -76,16 +79,16 @@ class _Convolution:
         return self.b.pad(y, [0] * y.rank, extra)
 
     def forward(self, x: Tensor, w: Tensor, shape: Shape) -> Tensor:
-        y = self._op("conv2d", x, w, self._result_shape(x.shape, w.shape))
+        y = self._op("", x, w, self._result_shape(x.shape, w.shape))
         return self._fit(y, shape)
 
     def input_gradient(self, dy: Tensor, w: Tensor, shape: Shape) -> Tensor:
         dy = self._fit(dy, self._result_shape(shape, w.shape))
-        return self._op("conv2d_backprop_input", dy, w, shape)
+        return self._op("_backprop_input", dy, w, shape)
 
     def filter_gradient(self, dy: Tensor, x: Tensor, shape: Shape) -> Tensor:
         dy = self._fit(dy, self._result_shape(x.shape, shape))
-        return self._op("conv2d_backprop_filter", dy, x, shape)
+        return self._op("_backprop_filter", dy, x, shape)
 
 
 @maps(aten.convolution)
