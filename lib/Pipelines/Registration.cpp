@@ -2,11 +2,13 @@
 
 #include "graph/Registration.h"
 
+#include "graph/Analysis/OpRules.h"
 #include "graph/Codegen/Buffers/Passes.h"
 #include "graph/Codegen/Fusion/Passes.h"
 #include "graph/Codegen/GPU/Passes.h"
 #include "graph/Codegen/LLVM/Passes.h"
 #include "graph/Conversion/Closures/Passes.h"
+#include "graph/Conversion/GraphToLinalg/LoweringInterface.h"
 #include "graph/Conversion/GraphToLinalg/Passes.h"
 #include "graph/Conversion/GraphToRuntime/Passes.h"
 #include "graph/Conversion/UpstreamToGraph/Passes.h"
@@ -27,6 +29,8 @@ using namespace mlir;
 
 void graph::registerDialects(DialectRegistry &registry) {
   registry.insert<GraphDialect, rt::RuntimeDialect>();
+  registerOpRules(registry);
+  registerLinalgLowerings(registry);
   func::registerInlinerExtension(registry);
   registerRuntimeModels(registry);
 }

@@ -10,13 +10,13 @@ graph_layer(MicroBatches
     Opening/PeelMicroBatchLoop.cpp
     Splitting/BatchAxes.cpp
     Splitting/BatchFlow.cpp
-    Splitting/CompositeRules.cpp
     Splitting/CountBuilder.cpp
     Splitting/FreeRows.cpp
     Splitting/LazyCell.cpp
     Splitting/MeanOfParts.cpp
     Splitting/PartBuilder.cpp
     Splitting/PartCalls.cpp
+    Splitting/PrepareComposites.cpp
     Splitting/SplitMicroBatches.cpp
     Splitting/TrainingStep.cpp
     Splitting/WholeBatch.cpp)
