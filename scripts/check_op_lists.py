@@ -21,7 +21,6 @@ PATTERNS = {
     "ShapePrerequisites.cpp": {"TupleGetItemOp, ApplyOp"},
     "UserLibrary.cpp": {"PrimOp, CastOp"},
 }
-UNCHECKED = {"CompositeRules.cpp"}
 
 
 def find_lists(source: str, op_names: set[str]) -> set[str]:
@@ -41,7 +40,7 @@ def list_faults(root: Path) -> list[str]:
         f"{file.relative_to(root)}: names {ops}; ask a trait or an interface"
         for folder in FOLDERS
         for file in sorted((root / "lib" / folder).rglob("*"))
-        if file.suffix in (".cpp", ".h") and file.name not in UNCHECKED
+        if file.suffix in (".cpp", ".h")
         for ops in sorted(find_lists(file.read_text(), op_names))
         if ops not in PATTERNS.get(file.name, ())
     ]

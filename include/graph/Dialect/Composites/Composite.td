@@ -61,7 +61,7 @@ class Graph_Arguments<dag all> {
 }
 
 // A composite. Its `expansion` is also its shape inference and its verifier.
-// docs/adding-a-composite.md describes the fields.
+// docs/extending.md describes the fields.
 class Graph_CompositeOp<string mnemonic, string text, list<string> spellings = [],
                         list<Trait> traits = [Pure]>
     : Graph_Op<mnemonic, traits # [

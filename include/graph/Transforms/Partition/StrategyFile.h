@@ -7,7 +7,7 @@
 
 namespace mlir::graph {
 
-/// docs/parallel.md describes the format.
+/// docs/many-devices.md describes the format.
 std::string saveStrategies(ModuleOp module);
 
 /// On failure it has emitted an error, and some marks may have been set.

@@ -64,5 +64,7 @@ static void attachConvolutionModels(MLIRContext &context) {
 void graph::attachProductModels(MLIRContext &context) {
   attachConvolutionModels<Conv2DOp, Conv2DBackpropInputOp,
                           Conv2DBackpropFilterOp>(context);
+  attachConvolutionModels<Conv3DOp, Conv3DBackpropInputOp,
+                          Conv3DBackpropFilterOp>(context);
   MatmulOp::attachInterface<MatmulModel>(context);
 }

@@ -2,7 +2,7 @@
 
 #include "PrepareComposites.h"
 
-#include "Counts.h"
+#include "CountBuilder.h"
 #include "graph/Dialect/Composites/SoftmaxOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/MapVector.h"
@@ -27,7 +27,7 @@ static DivOp divideByLabels(Op op, Value value, ImplicitLocOpBuilder &builder) {
   op.setReduction("sum");
   Type i64 = builder.getI64Type();
   Value labels = builder.createOrFold<CastOp>(op.getLabels(), i64);
-  Value ignored = Counts(builder).createScalar(op.getIgnoreIndex(), i64);
+  Value ignored = CountBuilder(builder).createScalar(op.getIgnoreIndex(), i64);
   Value counted = CompareOp::create(builder, "ne", labels, ignored);
   Value count = ReduceSumOp::create(
       builder, CastOp::create(builder, counted, i64),
