@@ -8,14 +8,8 @@
 
 namespace mlir::graph {
 
-/// Of a convolution or a matrix product; 0 for other ops.
+/// Of the convolutions and matrix products in the op, or in its expansion.
 double countFlops(Operation *op);
-
-/// Whether the op only names, groups or orders values, and runs no kernel.
-bool isBookkeeping(Operation *op);
-
-/// The bytes that a kernel reads and writes.
-double countTouchedBytes(Operation *op);
 
 /// The longer of the time for its FLOPs and that for its bytes. It is 0 for
 /// collectives, calls and ops with regions; `Simulator` knows those.

@@ -10,8 +10,7 @@ using namespace mlir::graph;
 /// convolution. Each factor is summed over if the result lacks it.
 static void addConvolutionFactors(const Convolution &op, ShardingRule &rule,
                                   unsigned x, unsigned w, unsigned y) {
-  auto dims = llvm::to_vector(llvm::seq(std::ssize(rule.getShape(x))));
-  int64_t c = ImageDims<int64_t>::read(dims, op.window.format).c,
+  int64_t c = getChannelAxis(op.window.format, std::ssize(rule.getShape(x))),
           groups = op.groups;
   auto add = [&](ArrayRef<ShardingRule::Place> places, unsigned lacking) {
     rule.factors[rule.link(places)].isSummed = lacking == rule.numOperands;
