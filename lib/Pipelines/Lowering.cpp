@@ -60,10 +60,10 @@ static void addConversion(OpPassManager &passes, Target target) {
 /// To fewer and better kernels.
 static void addFusion(OpPassManager &passes, Target target) {
   passes.addPass(createGeneralizeKernels());
-  if (target == Target::Cuda)
+  if (target != Target::Reference) {
     passes.addPass(createFuseWidenings());
-  if (target != Target::Reference)
     passes.addPass(createFuseKernels());
+  }
   passes.addPass(createEraseDeadOps());
   if (target == Target::Cpu)
     passes.addPass(createRecomputeKernels({getPipelineName(target)}));

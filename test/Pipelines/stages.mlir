@@ -31,6 +31,7 @@
 // CHECK-NEXT: graph-generalize-kernels
 // CUDA-NEXT: graph-fuse-widenings
 // CUDA-NEXT: graph-fuse-kernels
+// CPU-NEXT: graph-fuse-widenings
 // CPU-NEXT: graph-fuse-kernels
 // CHECK-NEXT: graph-erase-dead-ops
 // CPU-NEXT: graph-recompute-kernels

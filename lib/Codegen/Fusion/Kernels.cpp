@@ -94,6 +94,21 @@ static bool hasInnerLoops(GenericOp kernel) {
                       [](Operation &op) { return op.getNumRegions() > 0; });
 }
 
+/// One cheap op on one narrower tensor, such as a cast or a mask's choice
+/// between two numbers.
+static bool isWidening(GenericOp kernel) {
+  auto getBits = [](Value value) {
+    Type element = getElementTypeOrSelf(value);
+    return element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 64;
+  };
+  auto work = llvm::make_filter_range(
+      kernel.getBody()->without_terminator(),
+      [](Operation &op) { return !isa<arith::ConstantOp>(op); });
+  return kernel.getInputs().size() == 1 && llvm::hasSingleElement(work) &&
+         isa<CastOpInterface, arith::SelectOp>(*work.begin()) &&
+         getBits(kernel.getInputs()[0]) < getBits(kernel.getResult(0));
+}
+
 /// Whether to compute a value that has other readers once more in `consumer`.
 /// That pays if it reads no new tensor there, or if every reader can read one
 /// tensor in its place, so that the value is never stored.
@@ -142,14 +157,13 @@ bool Fuser::shouldFuse(OpOperand &use) {
       countOps(producer) + countOps(consumer) > maxBodyOps ||
       !linalg::areElementwiseOpsFusable(&use))
     return false;
-  if (onlyWidenings)
-    return countOps(producer) == 2 &&
-           isa<arith::ExtFOp>(producer.getBody()->front()) &&
-           producer->getBlock() == consumer->getBlock() &&
-           !isPinned(producer) && !readsOverwritten(producer);
   if (producer.getInputs().empty() && countOps(producer) <= maxRepeatedOps &&
       producer.getBody()->getOps<tensor::ExtractOp>().empty())
     return true;
+  if (onlyWidenings)
+    return isWidening(producer) &&
+           producer->getBlock() == consumer->getBlock() &&
+           !isPinned(producer) && !readsOverwritten(producer);
 
   SmallVector<int64_t> loops = consumer.getStaticLoopRanges();
   AffineMap map = consumer.getMatchingIndexingMap(&use);

@@ -15,8 +15,8 @@ void generalizeKernels(Operation *root);
 /// real work.
 void fuseKernels(Operation *root);
 
-/// Repeats each cast to a wider float in all its readers, even those that
-/// broadcast it. On a GPU that costs less than a launch, or the wider tensor.
+/// Repeats each cast to a wider type in all its readers, even those that
+/// broadcast it. That costs less than a launch, or the wider tensor.
 void fuseWidenings(Operation *root);
 
 } // namespace mlir::graph

@@ -14,10 +14,10 @@ def GeneralizeKernels : Graph_Stage<"graph-generalize-kernels"> {
 }
 
 def FuseWidenings : Graph_Stage<"graph-fuse-widenings"> {
-  let summary = "Repeat each cast to a wider float in all its readers";
+  let summary = "Repeat each cast to a wider type in all its readers";
   let description = [{
-    Even in those that broadcast it: on a GPU that costs less than a launch, or than
-    the wider tensor.
+    Even in those that broadcast it: that costs less than a launch, or than keeping
+    the wider tensor. A mask's choice between two numbers, as in dropout, counts too.
   }];
 }
 

@@ -2,6 +2,7 @@
 
 #include "Models.h"
 #include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/VolumeOps.h"
 
 using namespace mlir;
 using namespace mlir::graph;
