@@ -1,8 +1,9 @@
-"""Fails where a pass, the verifier or the report lists ops, and asks no trait.
+"""Fails where a pass or an analysis lists ops, and asks no trait.
 
-It finds a TypeSwitch, the name of an op as a string, and an `isa` with two or more
-op classes of the graph dialect, as in `isa<AddOp, SubOp>`. It does not see a list that
-is spelled as a chain of `dyn_cast`s.
+It finds the name of an op as a string, an `isa` or a `Case` with two or more op classes
+of the graph dialect, as in `isa<AddOp, SubOp>`, and a TypeSwitch outside the lowering,
+which switches over upstream's ops and over closures. It does not see a list that is
+spelled as a chain of `dyn_cast`s.
 """
 
 import re
@@ -10,15 +11,22 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FOLDERS = ("Transforms", "Verifier", "Report")
+# Here the ops state their own rules.
+FAMILIES = {"Dialect", "Rules", "Models"}
+LOWERING = {"Conversion", "Codegen"}
 
 # The patterns that are about just these ops, and read their own operands.
 PATTERNS = {
     "BatchAxes.cpp": {"StridedSliceOp, PadOp"},
     "BatchFlow.cpp": {"DivOp, MulOp"},
+    "FunctionGraph.cpp": {"FuncOp, CallOp, PartialOp, PrimOp"},
+    "Indexing.cpp": {"GatherOp, ScatterAddOp"},
     "FuseBatchNorm.cpp": {"ReluOp, ReluGradOp", "BatchNormOp, BatchNormGradOp"},
     "PartBuilder.cpp": {"StridedSliceOp, PadOp"},
     "ShapePrerequisites.cpp": {"TupleGetItemOp, ApplyOp"},
+    "Storage.cpp": {"DependOp, ReshapeOp"},
+    # The arithmetic that sizes are computed with.
+    "SymbolicShapes.cpp": {"TypeSwitch", "ReshapeOp, BroadcastToOp"},
     "UserLibrary.cpp": {"PrimOp, CastOp"},
 }
 
@@ -27,7 +35,7 @@ def find_lists(source: str, op_names: set[str]) -> set[str]:
     code = re.sub("//.*", "", source)
     found = set(re.findall(r"\bTypeSwitch(?=<)", code))
     found |= op_names & set(re.findall(r'"(graph\.\w+)"', code))
-    for arguments in re.findall(r"\b(?:isa\w*|IsaPred)<([^<>]+)>", code):
+    for arguments in re.findall(r"\b(?:isa\w*|IsaPred|Case)<([^<>]+)>", code):
         if len(ops := re.findall(r"(?<!::)\b\w+Op\b", arguments)) > 1:
             found.add(", ".join(ops))
     return found
@@ -38,11 +46,11 @@ def list_faults(root: Path) -> list[str]:
     op_names = set(re.findall(r"^### `(graph\.\w+)`", reference, re.MULTILINE))
     return [
         f"{file.relative_to(root)}: names {ops}; ask a trait or an interface"
-        for folder in FOLDERS
-        for file in sorted((root / "lib" / folder).rglob("*"))
-        if file.suffix in (".cpp", ".h")
+        for file in sorted((root / "lib").rglob("*"))
+        if file.suffix in (".cpp", ".h") and FAMILIES.isdisjoint(file.parts)
         for ops in sorted(find_lists(file.read_text(), op_names))
         if ops not in PATTERNS.get(file.name, ())
+        and (ops != "TypeSwitch" or LOWERING.isdisjoint(file.parts))
     ]
 
 

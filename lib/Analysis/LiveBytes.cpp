@@ -3,6 +3,7 @@
 #include "graph/Analysis/LiveBytes.h"
 
 #include "graph/Analysis/Bytes.h"
+#include "graph/Analysis/Storage.h"
 #include "graph/Dialect/CollectiveOps.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -26,7 +27,7 @@ SmallVector<Value> graph::listReadValues(Operation *op) {
 
 static bool isComputed(Value value) {
   Operation *op = value.getDefiningOp();
-  while (isa_and_nonnull<DependOp, ReshapeOp>(op))
+  while (isView(op))
     op = op->getOperand(0).getDefiningOp();
   return op && !op->hasTrait<OpTrait::ConstantLike>();
 }
@@ -52,7 +53,7 @@ int64_t HeldBytes::get(Type type) {
 
 /// The operands whose memory is the op's result; nothing if it has its own.
 static std::optional<OperandRange> getSharedOperands(Operation *op) {
-  if (isa<MakeTupleOp, PartialOp>(op))
+  if (op->hasTrait<Bundling>())
     return op->getOperands();
   if (auto accumulating = dyn_cast<AccumulatingOpInterface>(op);
       accumulating && accumulating.getAcc() &&
@@ -63,7 +64,7 @@ static std::optional<OperandRange> getSharedOperands(Operation *op) {
   if (auto item = dyn_cast<TupleGetItemOp>(op);
       item && item.getTuple().getDefiningOp<CallOpInterface>())
     return std::nullopt;
-  if (isa<DependOp, ReshapeOp, TupleGetItemOp, WaitOp>(op))
+  if (isView(op) || op->hasTrait<Forwarding>() || isa<WaitOp>(op))
     return op->getOperands().take_front();
   return std::nullopt;
 }

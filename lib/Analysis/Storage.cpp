@@ -9,8 +9,7 @@ using namespace mlir::graph;
 
 constexpr int64_t wholeTuple = -1;
 
-/// Whether the op's result is its first operand's buffer.
-static bool isView(Operation *op) {
+bool graph::isView(Operation *op) {
   return isa_and_nonnull<DependOp, ReshapeOp>(op);
 }
 

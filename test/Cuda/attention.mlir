@@ -18,7 +18,8 @@
 
 // CHECK-LABEL: @main
 // CHECK: cudnnAttentionForward<causal = true, scale = 2.500000e-01 : f64, positions_first = [1, 1, 0, 1, 0]>
-// CHECK: cudnnAttentionBackward{{.*}}positions_first = [0, 1, 1, 0, 1, 0, 1, 0, 0]
+// CHECK: cudnnAttentionBackward
+// CHECK-NEXT: positions_first = [0, 1, 1, 0, 1, 0, 1, 0, 0]
 graph.func @main(%a: !rows, %b: !rows, %v: !heads, %dy: !heads) -> (!rows, !rows, !heads, !heads) {
   %q = graph.transpose %a [0, 2, 1, 3] : (!rows) -> !heads
   %k = graph.transpose %b [0, 2, 1, 3] : (!rows) -> !heads

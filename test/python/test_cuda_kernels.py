@@ -39,7 +39,7 @@ class Program:
         return (torch.randn(shape, generator=self.random) + mean).to(self.dtype)
 
     def spell(self, tensor):
-        sizes = ("?" if self.is_dynamic and n > 1 else n for n in tensor.shape)
+        sizes = ("?" if self.is_dynamic and n != 1 else n for n in tensor.shape)
         return f"tensor<{''.join(f'{n}x' for n in sizes)}{TYPES[tensor.dtype]}>"
 
     def op(self, name, inputs, compute, attributes="", types=None):
@@ -122,6 +122,8 @@ def test_reductions(dtype, is_dynamic, tmp_path):
     ]:
         for kind in ("sum", "max"):
             reduce(program, kind, shape, axes)
+    for axes in ([0], [1]):
+        reduce(program, "sum", (0, 8), axes)
     program.run(tmp_path)
 
 

@@ -9,6 +9,9 @@
 
 namespace mlir::graph {
 
+/// Whether the op's result is its first operand's buffer.
+bool isView(Operation *op);
+
 /// A buffer, as one block sees it. Back ends do not copy for `depend`,
 /// `reshape`, tuples or captures, so the values that those give share it.
 struct Storage {

@@ -109,6 +109,17 @@ void Bufferizer::rewriteLibraryCall(rt::CallOp call) {
   storage.getMapping().map(call.getResults(), outputs);
 }
 
+void Bufferizer::rewriteUpdate(Operation *update) {
+  Values buffers{takeOver(update->getOpOperand(0))};
+  buffers.append(storage.get(update->getOperands().drop_front()));
+  Value owners;
+  if (DenseElementsAttr numbers =
+          options.sharesScatters ? listOwners(update) : DenseElementsAttr())
+    owners = storage.getConstant(numbers);
+  createUpdateKernel(update, buffers, owners, builder);
+  storage.set(update->getResult(0), buffers.front());
+}
+
 void Bufferizer::rewriteConcat(tensor::ConcatOp concat) {
   auto add = [&](Extent a, Extent b) -> Extent {
     if (a.isStatic() && b.isStatic())
@@ -211,16 +222,6 @@ LogicalResult Bufferizer::rewriteOp(Operation *op) {
       })
       .Case([&](func::CallOp call) { rewriteCall(call); })
       .Case([&](tensor::ConcatOp concat) { rewriteConcat(concat); })
-      .Case<ScatterAddOp, ScatterElementsOp, CumsumOp>([&](auto update) {
-        Values buffers{takeOver(update.getXMutable())};
-        buffers.append(storage.get(op->getOperands().drop_front()));
-        Value owners;
-        if (DenseElementsAttr numbers =
-                options.sharesScatters ? listOwners(op) : DenseElementsAttr())
-          owners = storage.getConstant(numbers);
-        createUpdateKernel(op, buffers, owners, builder);
-        storage.set(op->getResult(0), buffers.front());
-      })
       .Case([&](scf::IfOp branch) { result = rewriteIf(branch); })
       .Case([&](scf::ForOp loop) { result = rewriteFor(loop); })
       .Case([&](tensor::ExtractOp read) {
@@ -229,8 +230,11 @@ LogicalResult Bufferizer::rewriteOp(Operation *op) {
                                          storage.get(read.getIndices())));
       })
       .Default([&](Operation *) {
-        if (llvm::any_of(op->getResults(), isTensor) ||
-            llvm::any_of(op->getOperands(), isTensor) || op->getNumRegions())
+        if (isOrderedUpdate(op))
+          rewriteUpdate(op);
+        else if (llvm::any_of(op->getResults(), isTensor) ||
+                 llvm::any_of(op->getOperands(), isTensor) ||
+                 op->getNumRegions())
           result = op->emitOpError("cannot be lowered for this target");
         else
           builder.clone(*op, storage.getMapping());

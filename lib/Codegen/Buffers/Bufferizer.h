@@ -47,6 +47,7 @@ private:
   void rewriteKernel(linalg::GenericOp kernel);
   void rewriteLibraryCall(rt::CallOp call);
   void rewriteCall(func::CallOp call);
+  void rewriteUpdate(Operation *update);
   void rewriteConcat(tensor::ConcatOp concat);
   LogicalResult rewriteIf(scf::IfOp branch);
   LogicalResult rewriteFor(scf::ForOp loop);

@@ -98,7 +98,7 @@ static LogicalResult createCollectiveCalls(ModuleOp module,
   OptionWriter writer(module.getContext());
   SmallVector<std::pair<Operation *, Attribute>> ops;
   module.walk([&](Operation *op) {
-    if (isa<CollectiveOpInterface, LocalSliceOp, RankOp>(op))
+    if (isa<CollectiveOpInterface>(op) || op->hasTrait<RankDependent>())
       ops.emplace_back(op, writer.write(op));
   });
   for (auto [op, options] : ops) {

@@ -110,13 +110,10 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block,
 
   ptx::Launch launch{module, code, grid.x, block.x,
                      std::vector<char>(code.argumentBytes)};
-  std::vector<void *> buffers;
   for (size_t index = 0; index < code.arguments.size(); ++index) {
-    auto [start, bytes, isPointer] = code.arguments[index];
+    auto [start, bytes] = code.arguments[index];
     require(bytes == 8, "arguments have 8 bytes");
     std::memcpy(&launch.argumentBytes[start], arguments[index], bytes);
-    if (isPointer)
-      buffers.push_back(*static_cast<void **>(arguments[index]));
   }
   require(!code.arguments.empty(), "the last argument is the number of tasks");
   long tasks = *static_cast<long *>(arguments[code.arguments.size() - 1]);
@@ -124,8 +121,6 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block,
   require(threads - block.x < tasks && tasks <= threads,
           "the grid just covers the tasks");
   auto run = [=] {
-    for (void *buffer : buffers)
-      requireOnDevice(buffer, 1);
     trace(("launch " + std::to_string(tasks) + " tasks").c_str());
     execute(launch);
   };

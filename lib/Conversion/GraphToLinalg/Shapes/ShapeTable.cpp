@@ -115,6 +115,12 @@ void ShapeTable::putInto(ModuleOp module) const {
     DenseI64ArrayAttr numbers;
     if (positions.contains(tensor.getDefiningOp())) {
       list = positions.at(tensor.getDefiningOp());
+      // The least integer is a valid step, but in the list it marks a value.
+      for (Extent &position : list)
+        if (position.isStatic() && ShapedType::isDynamic(position.number))
+          position = arith::ConstantIndexOp::create(builder, tensor.getLoc(),
+                                                    position.number)
+                         .getResult();
       numbers = builder.getDenseI64ArrayAttr(getStaticShape(list));
     }
     rt::SizesOp::create(builder, tensor.getLoc(), tensor, listValues(shape),

@@ -42,7 +42,7 @@ private:
 void Decoder::decodeEntry(const Function &entry) {
   for (const Declaration &parameter : entry.parameters) {
     const Array &array = symbols.declareArray(parameter, Space::Argument);
-    kernel.arguments.push_back({array.start, array.bytes, parameter.isPointer});
+    kernel.arguments.push_back({array.start, array.bytes});
   }
   Scanner scanner = entry.definition;
   while (scanner.peek() != "{") {

@@ -130,7 +130,6 @@ constexpr Bits genericArrayBit = Bits{1} << 62;
 
 struct Argument {
   size_t start, bytes;
-  bool isPointer;
 };
 
 /// Calls are inlined, so this is all the code that a launch runs.
