@@ -9,6 +9,7 @@ import torch
 import torchvision
 from checkout import GRAPH_OPT
 from decoder import Decoder, next_token_loss, token_batch
+from printed import one_op_a_line
 
 import graph_opt
 
@@ -46,5 +47,6 @@ def test_arena_is_close_to_the_bytes_alive(name, micro_batches):
     )
     pattern = r"the frame of @main has (\d+) bytes, and at most (\d+) are alive"
     ((arena, alive),) = re.findall(pattern, lowered.stderr)
-    assert re.search(rf"@main\(.*memref<{arena}xi8> {{graph_rt.frame}}", lowered.stdout)
+    text = one_op_a_line(lowered.stdout)
+    assert re.search(rf"@main\(.*memref<{arena}xi8> {{graph_rt.frame}}", text)
     assert int(alive) <= int(arena) <= 1.05 * int(alive)

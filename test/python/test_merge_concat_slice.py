@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from printed import one_op_a_line
 
 import graph_opt
 
@@ -120,4 +121,4 @@ def test_a_long_chain_of_concats_disappears():
     module = graph_opt.Module.parse(main.text("@main", results))
     module.run_passes("merge-concat-slice")
     names = ", ".join(f"%arg{index}" for index in range(count))
-    assert f"{{\n    graph.return {names} :" in str(module)
+    assert f"{{\n    graph.return {names} :" in one_op_a_line(module)
