@@ -251,7 +251,7 @@ int64_t graph::countParts(linalg::GenericOp kernel) {
   for (Value input : kernel.getInputs())
     if (auto type = dyn_cast<ShapedType>(input.getType());
         type && type.getRank() == kernel.getNumLoops())
-      width = std::min<double>(width, vectorBytes / countElementBytes(input));
+      width = std::min(width, double{vectorBytes} / countElementBytes(input));
   double threads = reducesRows ? work.results * 256
                                : std::ceil(work.results / width) * warpSize;
   double useful = work.results * work.length / width / 4;

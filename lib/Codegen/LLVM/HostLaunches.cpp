@@ -28,7 +28,7 @@ LogicalResult HostLowering::lowerKernel(linalg::GenericOp op) {
   for (const Product &number : kernel.numbers)
     parameters.push_back(builder.getNumber(number));
   Value tasks = builder.getNumber(kernel.tasks);
-  for (auto [length, piece] : kernel.cuts)
+  for (const auto &[length, piece] : kernel.cuts)
     tasks = builder.createOrFold<arith::MulIOp>(
         tasks, length.isStatic()
                    ? builder.getNumber((length.factor + piece - 1) / piece)
