@@ -62,6 +62,10 @@ ArrayRef<Operation *> Callees::lookup(Operation *op) const {
                                : found->second.targets.getArrayRef();
 }
 
+Operation *Callees::lookupTarget(Operation *partial) const {
+  return byName.lookup(cast<PartialOp>(partial).getCalleeAttr());
+}
+
 ArrayRef<Operation *> Callees::getMakers(Type closure) const {
   auto found = byType.find(closure);
   if (found == byType.end())

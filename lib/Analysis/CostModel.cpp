@@ -5,6 +5,7 @@
 #include "Rules/Families.h"
 #include "graph/Analysis/Bytes.h"
 #include "graph/Dialect/CollectiveOps.h"
+#include "mlir/IR/OwningOpRef.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -21,22 +22,49 @@ static OpCost getOpCost(Operation *op) {
   return streams(op);
 }
 
-double graph::countFlops(Operation *op) { return getOpCost(op).flops; }
+/// Asks `measure` about the op with the planned sizes in its types, so that no
+/// op's rule need know of them.
+template <typename Measure>
+static auto measureAsPlanned(Operation *op, const PlannedSizes &sizes,
+                             Measure measure) {
+  if (sizes.empty() || op->getNumRegions() || !hasRunTimeShapes(op))
+    return measure(op);
+  Block operands;
+  OwningOpRef<Operation *> copy = op->clone();
+  for (OpOperand &operand : copy.get()->getOpOperands())
+    if (Type type = sizes.getType(operand.get());
+        type != operand.get().getType())
+      operand.set(operands.addArgument(type, op->getLoc()));
+  for (auto [own, result] :
+       llvm::zip_equal(copy.get()->getResults(), op->getResults()))
+    own.setType(sizes.getType(result));
+  return measure(*copy);
+}
 
-double graph::getKernelTime(Operation *op, const Machine &machine) {
-  OpCost cost = getOpCost(op);
+double graph::countFlops(Operation *op, const PlannedSizes &sizes) {
+  return measureAsPlanned(op, sizes, getOpCost).flops;
+}
+
+double graph::getKernelTime(Operation *op, const Machine &machine,
+                            const PlannedSizes &sizes) {
+  OpCost cost = measureAsPlanned(op, sizes, getOpCost);
   return std::max(cost.flops / machine.computeRate,
                   cost.bytes / machine.memoryBandwidth);
 }
 
-TransferCost graph::getTransferCost(Operation *op, const Machine &machine) {
+static int64_t countBytesMoved(Operation *op) {
+  std::optional<int64_t> bytes =
+      cast<CollectiveOpInterface>(op).getBytesMoved();
+  return bytes ? *bytes : countBytes(op->getOperand(0).getType());
+}
+
+TransferCost graph::getTransferCost(Operation *op, const Machine &machine,
+                                    const PlannedSizes &sizes) {
   auto collective = dyn_cast<CollectiveOpInterface>(op);
   if (!collective)
     return {};
-  std::optional<int64_t> bytes = collective.getBytesMoved();
-  if (!bytes)
-    bytes = countBytes(op->getOperand(0).getType());
+  int64_t bytes = measureAsPlanned(op, sizes, countBytesMoved);
   unsigned rounds =
       llvm::Log2_64_Ceil(collective.getGroupSize()) * getOpCost(op).treePasses;
-  return {*bytes, rounds * machine.linkLatency, *bytes / machine.linkBandwidth};
+  return {bytes, rounds * machine.linkLatency, bytes / machine.linkBandwidth};
 }

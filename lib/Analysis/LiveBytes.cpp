@@ -32,6 +32,11 @@ static bool isComputed(Value value) {
   return op && !op->hasTrait<OpTrait::ConstantLike>();
 }
 
+int64_t HeldBytes::get(Value value) {
+  return isa<TupleType, ClosureType>(value.getType()) ? get(value.getType())
+                                                      : sizes.countBytes(value);
+}
+
 int64_t HeldBytes::get(Type type) {
   if (!isa<TupleType, ClosureType>(type))
     return countBytes(type);
@@ -45,7 +50,7 @@ int64_t HeldBytes::get(Type type) {
     int64_t captured = 0;
     for (Value capture : listReadValues(maker))
       if (isComputed(capture))
-        captured += countBytes(capture.getType());
+        captured += sizes.countBytes(capture);
     bytes = std::max(bytes, captured);
   }
   return known[type] = std::min(bytes, mostHeldBytes);
@@ -97,7 +102,7 @@ LiveBytes::LiveBytes(Block &block, HeldBytes &held) {
       if (shared)
         refer(*shared, slot.held);
       else if (!isOnlyTakenApart(result))
-        slot.bytes = held.get(result.getType());
+        slot.bytes = held.get(result);
       numbers[result] = step.endResult++;
       slots.push_back(std::move(slot));
     }

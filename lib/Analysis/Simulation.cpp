@@ -61,7 +61,7 @@ struct Simulator::Run {
 };
 
 Simulator::Simulator(ModuleOp module, const Machine &machine)
-    : machine(machine), callees(module), held(callees) {
+    : machine(machine), callees(module), sizes(module), held(callees, sizes) {
   for (FunctionOpInterface function : callees.getBottomUp())
     function->walk([&](Block *block) { simulate(*block); });
 }
@@ -114,9 +114,9 @@ Totals Simulator::getTotals(Operation *op) const {
     totals.peakBytes = body.run->totals.peakBytes;
     return totals;
   }
-  double transfer = getTransferCost(op, machine).getTime();
+  double transfer = getTransferCost(op, machine, sizes).getTime();
   totals.communication[Role::Other] = totals.exposed[Role::Other] = transfer;
-  totals.compute = getKernelTime(op, machine);
+  totals.compute = getKernelTime(op, machine, sizes);
   totals.time = totals.compute + transfer;
   return totals;
 }
@@ -140,7 +140,7 @@ Totals Simulator::simulate(Block &block) {
       now += stall;
     };
     if (auto collective = dyn_cast<CollectiveOpInterface>(op)) {
-      TransferCost cost = getTransferCost(&op, machine);
+      TransferCost cost = getTransferCost(&op, machine, sizes);
       totals.communication[span.role] += cost.getTime();
       run.wire += cost.wire;
       if (collective.isStarted()) {
@@ -172,7 +172,7 @@ Totals Simulator::simulate(Block &block) {
       run.wire += wire;
       run.startsCollectives |= body.run->startsCollectives;
     } else {
-      double time = getKernelTime(&op, machine);
+      double time = getKernelTime(&op, machine, sizes);
       totals.compute += time;
       now += time;
     }
@@ -221,10 +221,10 @@ Timeline Simulator::getTimeline(FunctionOpInterface function,
                                : span.op;
       double begin = visit.begin + span.begin;
       double end = std::min(visit.begin + span.end, visit.end);
-      timeline.events.push_back({span.kind, begin, end,
-                                 describe(span.op, callees),
-                                 describeLocation(span.op->getLoc()), span.role,
-                                 getTransferCost(carrier, machine).bytes});
+      timeline.events.push_back(
+          {span.kind, begin, end, describe(span.op, callees),
+           describeLocation(span.op->getLoc()), span.role,
+           getTransferCost(carrier, machine, sizes).bytes});
       int64_t liveBytes = visit.liveBytes + span.liveBytes;
       if (span.kind == Kind::Call) {
         auto [run, trips] = findBody(span.op);

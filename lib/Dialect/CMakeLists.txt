@@ -26,6 +26,7 @@ graph_layer(GraphDialect
     Marks.cpp
     NormalizationOps.cpp
     PhaseOps.cpp
+    Planning.cpp
     RandomOps.cpp
     ReductionOps.cpp
     ShapeOps.cpp

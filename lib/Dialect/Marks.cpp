@@ -9,6 +9,7 @@
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/ImportMarks.h"
 #include "graph/Dialect/PhaseOps.h"
+#include "graph/Dialect/Planning.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "mlir/IR/BuiltinOps.h"
 
@@ -113,6 +114,9 @@ LogicalResult GraphDialect::verifyRegionArgAttribute(Operation *op, unsigned,
                                                      NamedAttribute mark) {
   if (mark.getName() == marks::layout)
     return EdgeLayout::ofArgument(cast<FunctionOpInterface>(op), index);
+  if (mark.getName() == marks::planned)
+    return verifyPlannedMark(cast<FunctionOpInterface>(op), index,
+                             mark.getValue());
   if (auto verdict = verifyShardingMark(op, "argument", index, mark))
     return *verdict;
   if (mark.getName() != marks::dims)

@@ -130,3 +130,23 @@ graph.func private @unknown_on_argument(tensor<?xf32> {graph.colour})
 
 // expected-error @below {{must hold a string for each dimension of a tensor, but is ["batch"]}}
 graph.func private @too_few_names(tensor<?x4xf32> {graph.dims = ["batch"]})
+
+// -----
+
+// expected-error @below {{mark 'graph.planned' of argument 0 must be an array<i64> with a size for each dimension of a tensor, but is array<i64: 8>}}
+graph.func private @too_few_planned(tensor<?x4xf32> {graph.planned = array<i64: 8>})
+
+// -----
+
+// expected-error @below {{gives dimension 1 of 'tensor<?x4xf32>' the size 5}}
+graph.func private @planned_unlike_type(tensor<?x4xf32> {graph.planned = array<i64: 8, 5>})
+
+// -----
+
+// expected-error @below {{gives dimension 0 of 'tensor<?x4xf32>' the size -8}}
+graph.func private @negative_planned(tensor<?x4xf32> {graph.planned = array<i64: -8, 4>})
+
+// -----
+
+// expected-error @below {{is past the limit of 2^40 elements}}
+graph.func private @huge_planned(tensor<?x?xf32> {graph.planned = array<i64: 4000000, 4000000>})

@@ -20,6 +20,9 @@ public:
   /// Empty if the op is not a call, or if nothing in the module fits it.
   ArrayRef<Operation *> lookup(Operation *op) const;
 
+  /// The function that a `partial` op binds, or null.
+  Operation *lookupTarget(Operation *partial) const;
+
   /// Functions with a body. Each follows all that it may run, but in a cycle.
   ArrayRef<FunctionOpInterface> getBottomUp() const { return bottomUp; }
 

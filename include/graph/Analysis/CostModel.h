@@ -1,19 +1,20 @@
-// The time and the memory that one op takes. A dynamic size counts as 1.
+// The time and the memory that one op takes.
 
 #ifndef GRAPH_ANALYSIS_COSTMODEL_H
 #define GRAPH_ANALYSIS_COSTMODEL_H
 
 #include "graph/Analysis/Machine.h"
-#include "mlir/IR/Operation.h"
+#include "graph/Analysis/PlannedSizes.h"
 
 namespace mlir::graph {
 
 /// Of the convolutions and matrix products in the op, or in its expansion.
-double countFlops(Operation *op);
+double countFlops(Operation *op, const PlannedSizes &sizes = {});
 
 /// The longer of the time for its FLOPs and that for its bytes. It is 0 for
 /// collectives, calls and ops with regions; `Simulator` knows those.
-double getKernelTime(Operation *op, const Machine &machine);
+double getKernelTime(Operation *op, const Machine &machine,
+                     const PlannedSizes &sizes);
 
 struct TransferCost {
   int64_t bytes = 0;
@@ -26,7 +27,8 @@ struct TransferCost {
 };
 
 /// Zero unless the op is a collective.
-TransferCost getTransferCost(Operation *op, const Machine &machine);
+TransferCost getTransferCost(Operation *op, const Machine &machine,
+                             const PlannedSizes &sizes = {});
 
 } // namespace mlir::graph
 

@@ -4,6 +4,7 @@
 #define GRAPH_ANALYSIS_LIVEBYTES_H
 
 #include "graph/Analysis/Callees.h"
+#include "graph/Analysis/PlannedSizes.h"
 
 namespace mlir::graph {
 
@@ -14,11 +15,15 @@ SmallVector<Value> listReadValues(Operation *op);
 /// The bytes of a value that a call returns. A closure holds its residuals.
 class HeldBytes {
 public:
-  explicit HeldBytes(const Callees &callees) : callees(callees) {}
-  int64_t get(Type type);
+  HeldBytes(const Callees &callees, const PlannedSizes &sizes)
+      : callees(callees), sizes(sizes) {}
+  int64_t get(Value value);
 
 private:
+  int64_t get(Type type);
+
   const Callees &callees;
+  const PlannedSizes &sizes;
   DenseMap<Type, int64_t> known;
 };
 

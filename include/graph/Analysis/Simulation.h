@@ -29,6 +29,7 @@ public:
 
   const Machine &getMachine() const { return machine; }
   const Callees &getCallees() const { return callees; }
+  const PlannedSizes &getSizes() const { return sizes; }
   HeldBytes &getHeldBytes() { return held; }
 
   /// Simulates the block as it now stands. Its callers and the blocks around it
@@ -56,6 +57,7 @@ private:
 
   Machine machine;
   Callees callees;
+  PlannedSizes sizes;
   HeldBytes held;
   DenseMap<Block *, std::unique_ptr<Run>> runs;
 };

@@ -60,7 +60,8 @@ TaskLister::TaskLister(Block &block, const Simulator &simulator)
     task.isStart = collective && collective.isStarted();
     task.isWait = isa<WaitOp>(op);
     if (task.isStart) {
-      task.transfer = getTransferCost(&op, simulator.getMachine());
+      task.transfer =
+          getTransferCost(&op, simulator.getMachine(), simulator.getSizes());
     } else {
       Totals totals = simulator.getTotals(&op);
       task.time = totals.time;

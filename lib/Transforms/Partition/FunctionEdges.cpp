@@ -4,6 +4,7 @@
 
 #include "graph/Dialect/EdgeLayout.h"
 #include "graph/Dialect/Marks.h"
+#include "graph/Dialect/Planning.h"
 #include "graph/Dialect/Sharding/Marks.h"
 
 using namespace mlir;
@@ -255,6 +256,21 @@ static void renameDims(FunctionOpInterface function, unsigned index,
                       ArrayAttr::get(names.getContext(), local));
 }
 
+/// A rank plans for its own part of each dynamic size.
+static void splitPlannedSizes(FunctionOpInterface function, unsigned index,
+                              const TensorLayout &layout) {
+  DenseI64ArrayAttr mark = getPlannedMark(function, index);
+  if (!mark)
+    return;
+  auto type = cast<ShapedType>(function.getArgumentTypes()[index]);
+  SmallVector<int64_t> sizes(mark.asArrayRef());
+  for (auto [dim, size, axes] : llvm::enumerate(sizes, layout.dims))
+    if (type.isDynamicDim(dim))
+      size = llvm::divideCeilSigned(size, countParts(axes));
+  function.setArgAttr(index, marks::planned,
+                      DenseI64ArrayAttr::get(function.getContext(), sizes));
+}
+
 static EdgeLayout getEdgeLayout(const TensorLayout &layout, Stage stage) {
   MeshAxes mesh = completeMesh(layout.getSplitAxes(), stage.size);
   EdgeLayout edge{{}, {}, stage.firstRank};
@@ -277,8 +293,10 @@ void FunctionEdges::mark(int64_t stages) const {
     MLIRContext *context = function.getContext();
     for (const FunctionEdge *e = edge;
          e != edges.end() && e->function == function; ++e)
-      if (!e->isResult)
+      if (!e->isResult) {
         renameDims(function, e->index, e->slot->layout);
+        splitPlannedSizes(function, e->index, e->slot->layout);
+      }
     SmallVector<DictionaryAttr> arguments, results;
     function.getAllArgAttrs(arguments);
     function.getAllResultAttrs(results);

@@ -3,6 +3,7 @@
 #include "Redistributor.h"
 
 #include "graph/Dialect/CollectiveOps.h"
+#include "graph/Dialect/Planning.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Dialect/Sizes.h"
 
@@ -128,6 +129,7 @@ void RankRewriter::setLocalTypes() {
       results.push_back(getLocalType(type, own));
     function.setType(
         function.cloneTypeWith(function.front().getArgumentTypes(), results));
+    refreshPlannedMarks(function);
   }
 }
 

@@ -142,6 +142,8 @@ class _FunctionPrinter:
         text = f"{self._define(argument, argument.name)}: {argument.type}"
         marks = ["graph.batch"] if argument in function.batch else []
         marks += filter(None, [_dimension_names(argument)])
+        if sizes := function.planned.get(argument):
+            marks.append(f"graph.planned = array<i64: {', '.join(map(str, sizes))}>")
         if marks:
             text += f" {{{', '.join(marks)}}}"
         # Strategies find a parameter by this name.

@@ -137,6 +137,8 @@ class Function:
     # By position: the argument that a result is the gradient of, or the new value of.
     gradient_of: Mapping[int, int] = field(default_factory=dict)
     updates: Mapping[int, int] = field(default_factory=dict)
+    # The sizes to plan for, of arguments whose shapes are dynamic.
+    planned: Mapping[Value, Shape] = field(default_factory=dict)
 
 
 def live_ops(ops: Sequence[Op], results: Iterable[Value]) -> list[Op]:

@@ -3,6 +3,7 @@
 #include "LazyCell.h"
 
 #include "graph/Dialect/Sizes.h"
+#include "graph/Transforms/MicroBatches/BackwardFunction.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -149,6 +150,14 @@ OwningOpRef<FuncOp> BackwardBuilder::build(ValueRange results) {
   return std::move(function);
 }
 
+BackwardFunction graph::outlineBackward(FuncOp cell,
+                                        const DenseSet<Operation *> &forward,
+                                        ValueRange results) {
+  BackwardBuilder builder(cell, forward);
+  OwningOpRef<FuncOp> function = builder.build(results);
+  return {std::move(function), std::move(builder.captured)};
+}
+
 /// Widens half-precision addends, and lets an empty micro-batch change nothing.
 static void finishOutputs(Part &part, ArrayRef<PartOutput> outputs,
                           bool mayBeEmpty) {
@@ -246,8 +255,9 @@ LazyCell graph::makeLazyCell(Part part, ArrayRef<PartOutput> outputs,
 
   bool hasBackward = !backwardResults.empty();
   if (hasBackward) {
-    BackwardBuilder backward(cell.function, forward);
-    FuncOp function = backward.build(backwardResults).release();
+    BackwardFunction backward =
+        outlineBackward(cell.function, forward, backwardResults);
+    FuncOp function = backward.function.release();
     StringAttr name = symbols.insert(function, step.function->getIterator());
     ImplicitLocOpBuilder builder(function.getLoc(), &body.back());
     auto type = ClosureType::get(

@@ -3,6 +3,7 @@
 #include "PartCalls.h"
 
 #include "graph/Dialect/Marks.h"
+#include "graph/Dialect/Planning.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -13,6 +14,7 @@ static void growBatch(TrainingStep &step) {
   step.function.setType(FunctionType::get(step.function.getContext(),
                                           step.getBody().getArgumentTypes(),
                                           step.function.getResultTypes()));
+  refreshPlannedMarks(step.function);
 }
 
 PartCalls::PartCalls(TrainingStep &step, int64_t leastRows)
