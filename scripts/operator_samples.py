@@ -3,16 +3,21 @@
 import copy
 import functools
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
+from torch._dynamo.utils import counters
+from torch.fx import GraphModule
 from torch.testing._internal import common_methods_invocations as database
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 import graph_opt
-from graph_opt.pytorch.backend.entry import compile_graph
+from graph_opt import report
+from graph_opt.pytorch.backend.entry import compile_graph, split
+from graph_opt.pytorch.backend.lowering import Lowered
+from graph_opt.pytorch.backend.runner import GraphRunner, Options
 
 OPS: dict[str, Any] = {op.full_name: op for op in database.op_db}
 
@@ -24,11 +29,30 @@ _TOLERANCES = {
     torch.bfloat16: (2**-6, 2**-7),
 }
 
+
+class _Translation(GraphRunner):
+    """Translates and verifies a graph, but leaves running it to PyTorch."""
+
+    def _compile(self, lowered: Lowered, specialized: str = "") -> Any:
+        graph_opt.Module.parse(lowered.text)
+        report.record(report.Graph(self._role, "cpu", lowered.fallbacks))
+
+    def _find(self, arguments: Sequence[Any]) -> Callable[..., Any]:
+        super()._find(arguments)
+        return self._graph.forward
+
+
+def _translate(graph: GraphModule, inputs: Sequence[Any]) -> Callable[..., Any]:
+    runner = functools.partial(_Translation, options=Options(eager_random=True))
+    return split(graph, inputs, runner, eager_random=True)
+
+
 _BACKENDS: dict[str, dict[str, Any]] = {
     "graph_opt": {
         "backend": compile_graph,
         "options": {"eager_random": True, "cache": False},
     },
+    "translation": {"backend": _translate},
     "aot_eager": {"backend": "aot_eager"},
 }
 
@@ -43,6 +67,21 @@ class Case:
     sample: int
     dynamic: bool
     strided: bool
+
+
+def is_counted(name: str) -> bool:
+    """Whether it has a gradient in f32, and is of no family that is left to PyTorch."""
+    op = OPS[name]
+    # The database calls each random op through this function.
+    is_random = (
+        "wrapper_set_seed" in getattr(op.op, "__code__", _call.__code__).co_names
+    )
+    return (
+        op.supports_autograd
+        and torch.float32 in op.supported_backward_dtypes("cpu")
+        and name.split(".")[0] not in ("linalg", "fft", "sparse", "special")
+        and not is_random
+    )
 
 
 @functools.lru_cache(1)
@@ -166,7 +205,9 @@ def _how_it_ran() -> tuple[str, str]:
         return "untraced", ""
     if any(graph.target == "eager" for graph in report.graphs):
         return "eager", ops
-    return "fallback" if ops else "native", ops
+    if ops:
+        return "fallback", ops
+    return "broken" if counters["graph_break"] else "native", ""
 
 
 def _call(op: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -188,11 +229,14 @@ def judge(case: Case, backend: str) -> tuple[str, str]:
 
     torch.compiler.reset()
     graph_opt.clear_caches()
+    counters.clear()
     compiled = torch.compile(_call, dynamic=case.dynamic, **_BACKENDS[backend])
     try:
         actual = _run(functools.partial(compiled, op.op), sample)
     except Exception as error:
         return "crashed", f"{type(error).__name__}: {error}"
+    if backend == "translation":
+        return _how_it_ran()
     if problem := _compare(op, sample, actual, expected):
         return "wrong", problem
     return _how_it_ran()

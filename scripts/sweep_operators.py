@@ -2,6 +2,9 @@
 
 Each result is compared with eager mode's by itself. Exits with 1 if a sample is
 wrong or crashes here but not with PyTorch's own back end aot_eager.
+
+An op counts as compiled if the outcome of each of its samples that eager mode can
+run is "native".
 """
 
 import argparse
@@ -12,7 +15,7 @@ import multiprocessing
 import random
 import sys
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from multiprocessing.connection import Connection
@@ -20,12 +23,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from operator_samples import OPS, Case, choose_samples, judge
+from operator_samples import OPS, Case, choose_samples, is_counted, judge
 
 OUTCOMES = {
     "native": "right, and all compiled",
     "fallback": "right, with ops handed to PyTorch",
     "eager": "right, with a whole graph run by PyTorch",
+    "broken": "right, but Dynamo left a part out of its graphs",
     "untraced": "right, but Dynamo gave the back end no graph",
     "invalid": "eager mode fails",
     "pytorch": "wrong or crashed, and so with aot_eager",
@@ -75,14 +79,14 @@ class Worker:
         )
 
 
-def classify(worker: Worker, case: Case) -> tuple[str, str]:
+def classify(worker: Worker, case: Case, ours: str) -> tuple[str, str]:
     def attempt(backend: str) -> Any:
         try:
             return worker.call(judge, case, backend)
         except ChildProcessError as error:
             return "crashed", str(error)
 
-    outcome, detail = attempt("graph_opt")
+    outcome, detail = attempt(ours)
     if outcome in FAULTS:
         if attempt("")[0] in FAULTS:
             return "invalid", detail
@@ -95,6 +99,8 @@ def classify(worker: Worker, case: Case) -> tuple[str, str]:
 
 def _cases(worker: Worker, flags: argparse.Namespace) -> Iterator[Case]:
     names = flags.ops or list(OPS)
+    if flags.counted:
+        names = list(filter(is_counted, names))
     if flags.draw:
         names = random.Random(flags.seed).sample(names, min(flags.draw, len(names)))
     for dtype in flags.dtypes.split(","):
@@ -104,10 +110,14 @@ def _cases(worker: Worker, flags: argparse.Namespace) -> Iterator[Case]:
                 yield Case(name, dtype, sample, flags.dynamic, flags.strided)
 
 
-def _read_log(path: Path | None) -> dict[Case, tuple[str, str]]:
+def _read_log(path: Path | None, backend: str) -> dict[Case, tuple[str, str]]:
     lines = path.read_text().splitlines() if path and path.exists() else []
     entries = map(json.loads, lines)
-    return {Case(**e["case"]): (e["outcome"], e["detail"]) for e in entries}
+    return {
+        Case(**e["case"]): (e["outcome"], e["detail"])
+        for e in entries
+        if e.get("backend", "graph_opt") == backend
+    }
 
 
 def _parse_flags() -> argparse.Namespace:
@@ -118,6 +128,10 @@ def _parse_flags() -> argparse.Namespace:
     add("--samples", type=int, default=3, help="at most this many for each op")
     add("--draw", type=int, help="take only this many of the ops")
     add("--seed", type=int, default=0, help="chooses the samples and the ops")
+    add(
+        "--counted", action="store_true", help="take only the ops that the share counts"
+    )
+    add("--translate", action="store_true", help="only find fallbacks: run no program")
     add("--dynamic", action="store_true", help="compile for symbolic sizes")
     add("--strided", action="store_true", help="pass tensors that have gaps")
     add("--log", type=Path, help="resume from this file; its faults are tried again")
@@ -131,29 +145,51 @@ def _parse_flags() -> argparse.Namespace:
     return flags
 
 
+def _print_share(outcomes: dict[str, set[str]]) -> None:
+    counted = [op for op in outcomes if is_counted(op) and outcomes[op] != {"invalid"}]
+    left = [op for op in counted if outcomes[op] - {"invalid"} != {"native"}]
+    if counted:
+        compiled = len(counted) - len(left)
+        print(
+            f"{compiled} of {len(counted)} float32 ops that have a gradient "
+            f"({compiled / len(counted):.1%}) compile without a fallback, leaving out "
+            f"linalg, fft, sparse, special and random ones"
+        )
+    if left:
+        print(f"These do not: {' '.join(left)}")
+
+
 def main() -> int:
     flags = _parse_flags()
-    worker, known = Worker(flags.timeout), _read_log(flags.log)
+    backend = "translation" if flags.translate else "graph_opt"
+    worker, known = Worker(flags.timeout), _read_log(flags.log, backend)
+    in_float32: dict[str, set[str]] = defaultdict(set)
     counts: Counter[str] = Counter()
     ops = set()
     for case in _cases(worker, flags):
         outcome, detail = known.get(case, ("", ""))
         if not outcome or outcome in FAULTS:
-            outcome, detail = classify(worker, case)
+            outcome, detail = classify(worker, case, backend)
             if flags.log:
                 entry = {"case": asdict(case), "outcome": outcome, "detail": detail}
+                entry["backend"] = backend
                 with flags.log.open("a") as log:
                     print(json.dumps(entry), file=log)
         counts[outcome] += 1
         ops.add(case.op)
+        if case.dtype == "float32":
+            in_float32[case.op].add(outcome)
         if outcome in (*FAULTS, "pytorch"):
             summary = " ".join(detail.split())[:300]
             where = f"{case.op} {case.dtype} sample {case.sample}"
             print(f"{outcome}: {where}: {summary}", flush=True)
 
     print(f"{counts.total()} samples of {len(ops)} ops")
+    if flags.translate:
+        print("No program was run, so none of the following says that one is right")
     for outcome, meaning in OUTCOMES.items():
         print(f"{counts[outcome]:6} {outcome:9} {meaning}")
+    _print_share(in_float32)
     return int(any(counts[fault] for fault in FAULTS))
 
 

@@ -16,6 +16,7 @@ graph_layer(Analysis
     Redistribution/Redistribution.cpp
     Rules/CollectiveRules.cpp
     Rules/CompositeRules.cpp
+    Rules/ExpertRules.cpp
     Rules/Families.cpp
     Rules/IndexingRules.cpp
     Rules/MovementRules.cpp

@@ -18,6 +18,7 @@ graph_layer(GraphDialect
     Convolution.cpp
     EdgeLayout.cpp
     ElementwiseOps.cpp
+    ExpertOps.cpp
     Gradients.cpp
     GraphDialect.cpp
     Groups.cpp
@@ -32,6 +33,7 @@ graph_layer(GraphDialect
     ShapeOps.cpp
     Sharding/CompositeRules.cpp
     Sharding/ElementwiseRules.cpp
+    Sharding/ExpertRules.cpp
     Sharding/Factors.cpp
     Sharding/IndexingRules.cpp
     Sharding/Marks.cpp
@@ -43,6 +45,7 @@ graph_layer(GraphDialect
     Sharding/TensorLayout.cpp
     Sharding/WindowRules.cpp
     Sizes.cpp
+    SortingOps.cpp
     StructureOps.cpp
     TypeInference.cpp
     WindowOps.cpp)

@@ -1,8 +1,9 @@
 // Ops that work element by element, with NumPy's broadcasting.
 
 #include "Assembly.h"
+#include "Composites/Families.h"
 #include "Folding.h"
-#include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/MathOps.h"
 #include "mlir/Dialect/Traits.h"
 
 using namespace mlir;
@@ -134,6 +135,13 @@ OpFoldResult CastOp::fold(FoldAdaptor) {
     return ifTyped(inner.getX(), getType());
   return {};
 }
+
+void graph::registerMathOps(GraphDialect &dialect) {
+  addOps<Atan2Op, FmodOp>(dialect);
+}
+
+#define GET_OP_CLASSES
+#include "graph/Dialect/MathOps.cpp.inc"
 
 #define GET_OP_CLASSES
 #include "graph/Dialect/ElementwiseOps.cpp.inc"

@@ -4,10 +4,13 @@
 #include "graph/Dialect/CollectiveOps.h"
 #include "graph/Dialect/Composites/Composite.h"
 #include "graph/Dialect/Convolution.h"
+#include "graph/Dialect/ExpertOps.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Marks.h"
+#include "graph/Dialect/MathOps.h"
 #include "graph/Dialect/PhaseOps.h"
 #include "graph/Dialect/Sharding/Marks.h"
+#include "graph/Dialect/SortingOps.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -79,6 +82,9 @@ void GraphDialect::initialize() {
 #include "graph/Dialect/WindowOps.cpp.inc"
   >();
   // clang-format on
+  registerExpertOps(*this);
+  registerMathOps(*this);
+  registerSortingOps(*this);
   registerCollectiveOps(*this);
   addCompositeOps(*this);
   registerPhaseOps(*this);

@@ -21,6 +21,17 @@ static std::unique_ptr<Routine> matmul(const Descriptor &descriptor,
   return prepareMatmul(MatmulProblem(descriptor), stream);
 }
 
+template <bool IsGradient>
+static std::unique_ptr<Routine> groupedMatmul(const Descriptor &descriptor,
+                                              const dnnl::stream &stream) {
+  return prepareGroupedMatmul(descriptor, IsGradient, stream);
+}
+
+static std::unique_ptr<Routine> argsort(const Descriptor &descriptor,
+                                        const dnnl::stream &) {
+  return prepareArgsort(descriptor);
+}
+
 static std::unique_ptr<Routine> softmax(const Descriptor &descriptor,
                                         const dnnl::stream &stream) {
   return prepareSoftmax(SoftmaxProblem(descriptor), stream);
@@ -42,6 +53,9 @@ static constexpr RoutineEntry<Prepare> routines[] = {
      convolution<ConvolutionPass::BackwardFilter>},
     {"dnnl_matmul", matmul},
     {"dnnl_softmax_forward", softmax},
+    {"grouped_matmul", groupedMatmul<false>},
+    {"grouped_matmul_grad", groupedMatmul<true>},
+    {"argsort", argsort},
 };
 
 namespace {

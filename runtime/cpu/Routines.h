@@ -10,10 +10,14 @@
 
 namespace graph::runtime {
 
+std::unique_ptr<Routine> prepareArgsort(const Descriptor &descriptor);
 std::unique_ptr<Routine> prepareAttention(const Descriptor &descriptor,
                                           bool isGradient);
 std::unique_ptr<Routine> prepareConvolution(const ConvolutionProblem &problem,
                                             const dnnl::stream &stream);
+std::unique_ptr<Routine> prepareGroupedMatmul(const Descriptor &descriptor,
+                                              bool isGradient,
+                                              const dnnl::stream &stream);
 std::unique_ptr<Routine> prepareMatmul(const MatmulProblem &problem,
                                        const dnnl::stream &stream);
 std::unique_ptr<Routine> prepareSoftmax(const SoftmaxProblem &problem,

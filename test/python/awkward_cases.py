@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from awkward import INF, NAN, Truth, source
@@ -16,6 +17,7 @@ from test_ops_layers import (
     add_max_pool,
     add_with_and_without_acc,
 )
+from test_ops_routing import add_argsort, add_grouped_products
 from test_ops_shape import add_reduction
 
 aten = torch.ops.aten
@@ -113,6 +115,21 @@ def add_volumes(ops, batch, channels):
     add_convolution(ops, "NDHWC", volume, (3, channels, 2, 1, 2), (1, 2, 1))
 
 
+def exact_remainder(x, y):
+    """PyTorch's vector code gives NaN where the quotient overflows."""
+    with np.errstate(invalid="ignore"):
+        return torch.from_numpy(np.fmod(x.numpy(), y.numpy()))
+
+
+def add_routing(ops, rows, columns):
+    x, y = ops.random(rows, columns), ops.random(rows, columns)
+    add_argsort(ops, x, 1)
+    add_argsort(ops, x, 1, descending=True, count=1)
+    add_grouped_products(ops, torch.arange(rows * 3) * 2 % 4, columns, 5)
+    ops.add("atan2 {}, {}", [x, y], torch.atan2)
+    ops.add("fmod {}, {}", [x, y], exact_remainder, exact=True)
+
+
 def weigh(q, k, mask, causal, scale):
     scores = q @ k.mT * scale
     if mask is not None:
@@ -208,6 +225,7 @@ def all_ops(kind, dtype, size=None, has_python=True):
     add_layers(ops, rows, min(columns, 19))
     add_composites(ops, size)
     add_volumes(ops, rows, min(columns, 19))
+    add_routing(ops, rows, columns)
     if has_python:  # A Python primitive draws the mask.
         x = ops.random(rows, columns)
         ops.add("dropout {} keep_prob 1.0", [x], lambda x: (x, torch.ones_like(x)))

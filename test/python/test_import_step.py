@@ -271,7 +271,10 @@ def test_random_tensors():
 @pytest.mark.parametrize(
     "function, message",
     [
-        (lambda x: x.sort()[0], r"cannot import aten.sort\S* in 1: it has no mapping"),
+        (
+            torch.special.airy_ai,
+            r"import aten.special_airy_ai\S* in 1: it has no mapping",
+        ),
         (lambda x: torch.fft.fft(x).real, r"cannot import aten._fft_r2c\S* in 1"),
         (
             lambda x: x * x.sum().item(),

@@ -185,7 +185,7 @@ FUNCTIONS = {
     "diagonal": lambda x, y: x.diagonal().mul_(2) + y.unfold(1, 2, 1).sum(),
     "no inputs used": lambda x, y: torch.arange(3.0) + torch.tensor([1.0, 5, 2]),
     "sort": lambda x, y: (x * y).sort(1),
-    "one of two results": lambda x, y: x.topk(2).values * y.cummax(0).values[:, :2],
+    "one of two results": lambda x, y: torch.frexp(x).mantissa * y,
     "complex": lambda x, y: (torch.complex(x, y).t().conj() * (1 + 2j), x + y),
     "uint8": lambda x, y: ((x.abs() * 50).to(torch.uint8) + 200, x * y),
     "pool indices": lambda x, y: F.max_pool2d(x[None] * y, 2, return_indices=True),
@@ -194,7 +194,9 @@ FUNCTIONS = {
         torch.linalg.solve(x[:, :3], y),
         torch.linalg.det((x @ y.t()).t()),
     ),
-    "expanded operand": lambda x, y: torch.atan2(x[:1].expand(3, 4), y),
+    "expanded operand": lambda x, y: torch.special.zeta(
+        x.detach()[:1].exp().expand(3, 4) + 1, y.exp()
+    ),
     "checkpoint": lambda x, y: checkpoint(
         lambda x: F.max_pool2d((x * y).sin()[None], 2), x, use_reentrant=False
     ),

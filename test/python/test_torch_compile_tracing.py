@@ -171,26 +171,27 @@ def test_views_of_other_sizes_reach_ops_that_need_static_sizes(name):
 
 def test_programs_for_single_shapes_do_not_pile_up(monkeypatch):
     monkeypatch.setattr("graph_opt.pytorch.backend.runner._KEPT_PROGRAMS", 2)
-    run = compiled(lambda x: x.sort().values, dynamic=True)
+    run = compiled(torch.special.airy_ai, dynamic=True)
     for size in 3, 4, 5, 4, 5, 3:
-        assert run(-torch.arange(size)).tolist() == list(range(1 - size, 1))
+        x = torch.randn(size)
+        assert torch.equal(run(x), torch.special.airy_ai(x))
     assert len(targets()) == 4
 
 
 def fixed_size(x):
     torch._check(x.shape[0] == 4)
-    return torch.kthvalue(torch.arange(5.0).flip(0), x.shape[0] - 1).values + x
+    return torch.fft.rfft(torch.arange(5.0), x.shape[0] - 1)[0].real + x
 
 
 def fixed_strides(x):
     gaps = (x * 2)[:, ::2]
     torch._check(x.shape[0] == 4)
     torch._check(x.shape[1] == 6)
-    return gaps.sort().values
+    return torch.special.airy_ai(gaps)
 
 
 def fixed_part(x):
-    return (x * 2).flatten()[:4].as_strided((2, 2), (1, 2)) + 1
+    return (x * 2).flatten()[:3].as_strided((2, 2), (1, 2)) + 1
 
 
 @pytest.mark.parametrize("function", [fixed_size, fixed_strides, fixed_part])

@@ -31,6 +31,7 @@ void graph::registerOpRules(DialectRegistry &registry) {
                              });
     addCollectiveRules(*context);
     addCompositeRules(*context);
+    addExpertRules(*context);
     addIndexingRules(*context);
     addMovementRules(*context);
     addNormalizationRules(*context);

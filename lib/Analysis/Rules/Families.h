@@ -55,6 +55,7 @@ inline constexpr auto likeFirstOperand = [](Operation *op, ShapeRules &rules) {
 
 void addCollectiveRules(MLIRContext &context);
 void addCompositeRules(MLIRContext &context);
+void addExpertRules(MLIRContext &context);
 void addIndexingRules(MLIRContext &context);
 void addMovementRules(MLIRContext &context);
 void addNormalizationRules(MLIRContext &context);

@@ -1,6 +1,7 @@
 // Shapes and costs of the ops that read or write at indices, or find them.
 
 #include "Families.h"
+#include "graph/Dialect/SortingOps.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -28,7 +29,23 @@ static SymbolicType getPicked(Op op, ShapeRules &rules) {
   return {indices.shape, x.element};
 }
 
+static SymbolicShape inferOrder(ArgsortOp op, ShapeRules &rules) {
+  SymbolicType x = rules.getType(op.getX());
+  SymbolicShape order = x.shape;
+  if (IntegerAttr given = op.getCountAttr()) {
+    Size count = rules.getNumber(given.getInt()),
+         &size = order[normalizeAxis(op.getAxis(), order.size())];
+    rules.requireNonNegative(size - count, "has a count that exceeds its axis",
+                             {x});
+    size = count;
+  }
+  return order;
+}
+
 void graph::addIndexingRules(MLIRContext &context) {
+  addRules<ArgsortOp>(context, streams, [](ArgsortOp op, ShapeRules &rules) {
+    return inferOrder(op, rules);
+  });
   addRules<GatherOp>(context, picks, [](GatherOp op, ShapeRules &rules) {
     return getSlices(op, rules).shape;
   });

@@ -25,15 +25,16 @@ using namespace mlir::graph;
 static void callMathLibrary(ModuleOp module, Externals &externals,
                             StringRef prefix) {
   module.walk([&](Operation *op) {
-    if (!isa<math::CosOp, math::ErfOp, math::ErfcOp, math::ExpM1Op, math::ExpOp,
-             math::Log1pOp, math::LogOp, math::PowFOp, math::SinOp,
-             math::TanhOp>(op))
+    if (!isa<arith::RemFOp, math::Atan2Op, math::CosOp, math::ErfOp,
+             math::ErfcOp, math::ExpM1Op, math::ExpOp, math::Log1pOp,
+             math::LogOp, math::PowFOp, math::SinOp, math::TanhOp>(op))
       return;
     Type type = op->getResult(0).getType();
     if (!type.isF32() && !type.isF64())
       return;
-    StringRef name =
-        isa<math::PowFOp>(op) ? "pow" : op->getName().stripDialect();
+    StringRef name = isa<math::PowFOp>(op)    ? "pow"
+                     : isa<arith::RemFOp>(op) ? "fmod"
+                                              : op->getName().stripDialect();
     ImplicitLocOpBuilder builder(op->getLoc(), op);
     op->getResult(0).replaceAllUsesWith(externals.call(
         builder, (prefix + name + (type.isF32() ? "f" : "")).str(),

@@ -5,6 +5,7 @@ graph_layer(GraphToLinalg
     Convolution.cpp
     Elementwise.cpp
     Emitter.cpp
+    Experts.cpp
     Indexing.cpp
     LowerOps.cpp
     Normalization.cpp
@@ -17,4 +18,5 @@ graph_layer(GraphToLinalg
     Shapes/GuardKernels.cpp
     Shapes/HoistPhases.cpp
     Shapes/InferOnHost.cpp
-    Shapes/ShapeTable.cpp)
+    Shapes/ShapeTable.cpp
+    Sorting.cpp)

@@ -1,7 +1,7 @@
 // Lowers the ops that work element by element.
 
 #include "Lowerings.h"
-#include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/MathOps.h"
 #include "graph/Dialect/Runtime/RuntimeOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -106,6 +106,10 @@ void graph::addElementwiseLowerings(MLIRContext &context) {
   addElement<MinimumOp>(context, [](Scalar x, Scalar y) { return min(x, y); });
   addElement<PowOp>(
       context, [](Scalar x, Scalar y) { return x.apply<math::PowFOp>(y); });
+  addElement<Atan2Op>(
+      context, [](Scalar y, Scalar x) { return y.apply<math::Atan2Op>(x); });
+  addElement<FmodOp>(
+      context, [](Scalar x, Scalar y) { return x.apply<arith::RemFOp>(y); });
   addElement<LogicalAndOp>(context, [](Scalar x, Scalar y) { return x & y; });
   addElement<LogicalOrOp>(context, [](Scalar x, Scalar y) { return x | y; });
   addElement<LogicalNotOp>(context,

@@ -14,11 +14,13 @@ void graph::registerLinalgLowerings(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, GraphDialect *) {
     addConvolutionLowerings(*context);
     addElementwiseLowerings(*context);
+    addExpertLowerings(*context);
     addIndexingLowerings(*context);
     addNormalizationLowerings(*context);
     addPoolingLowerings(*context);
     addReductionLowerings(*context);
     addShapeLowerings(*context);
+    addSortingLowerings(*context);
   });
 }
 

@@ -25,11 +25,13 @@ void addLowering(MLIRContext &context, Lower) {
 
 void addConvolutionLowerings(MLIRContext &context);
 void addElementwiseLowerings(MLIRContext &context);
+void addExpertLowerings(MLIRContext &context);
 void addIndexingLowerings(MLIRContext &context);
 void addNormalizationLowerings(MLIRContext &context);
 void addPoolingLowerings(MLIRContext &context);
 void addReductionLowerings(MLIRContext &context);
 void addShapeLowerings(MLIRContext &context);
+void addSortingLowerings(MLIRContext &context);
 
 /// Computes each element of an op that may have an accumulator.
 Value mapOnto(Value acc, Value result, ArrayRef<Read> reads,

@@ -99,8 +99,10 @@ static rt::CallOp createCall(rt::LibraryOpInterface op, Routine routine,
                              ShapeTable &shapes) {
   SmallVector<Value> inputs = op.getRoutineInputs();
   // These take half-precision inputs for a result in f32.
-  if (isCpuProduct(routine) || isMatmul(routine))
-    undoWidening(inputs);
+  if (isCpuProduct(routine) || isMatmul(routine) ||
+      routine == Routine::grouped_matmul ||
+      routine == Routine::grouped_matmul_grad)
+    undoWidening(MutableArrayRef(inputs).take_front(2));
   return createCall(op, routine, inputs, getAccumulator(op), shapes);
 }
 

@@ -35,6 +35,11 @@ Signature rt::getSignature(Routine routine) {
     return takes<MatmulOptionsAttr>(2, 1);
   case cublasLtMatmul:
     return takes<MatmulOptionsAttr>({2, 3}, 1);
+  case grouped_matmul:
+  case grouped_matmul_grad:
+    return takes<MatmulOptionsAttr>(3, 1);
+  case argsort:
+    return takes<ArgsortOptionsAttr>(1, 1);
   case dnnl_softmax_forward:
   case cudnnSoftmaxForward:
     return takes<SoftmaxOptionsAttr>(1, 1);

@@ -1,8 +1,9 @@
-// Sharding rules of the gathers and the scatters.
+// Sharding rules of the gathers, the scatters and argsort.
 
 #include "graph/Dialect/Axes.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Sharding/ShardingRule.h"
+#include "graph/Dialect/SortingOps.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -169,4 +170,10 @@ void ScatterElementsOp::getShardingRule(ShardingRule &rule) {
 
 void ScatterElementsOp::localize(LocalOp &local) {
   localizeScatter(*this, local);
+}
+
+void ArgsortOp::getShardingRule(ShardingRule &rule) {
+  for (int64_t dim : llvm::seq(getType().getRank()))
+    if (dim != getIndexedAxis(*this))
+      rule.link({rule.in(0, dim), rule.out(dim)});
 }

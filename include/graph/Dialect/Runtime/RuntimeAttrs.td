@@ -27,6 +27,7 @@ def Runtime_Routine : Runtime_Enum<"Routine", "a routine of the runtime", [
     "dnnl_convolution_forward", "dnnl_convolution_backward_data",
     "dnnl_convolution_backward_weights", "dnnl_matmul", "dnnl_softmax_forward",
     "attention_forward", "attention_backward",
+    "argsort", "grouped_matmul", "grouped_matmul_grad",
 
     "cudnnConvolutionForward", "cudnnConvolutionBackwardData",
     "cudnnConvolutionBackwardFilter", "cublasLtMatmul", "cudnnSoftmaxForward",
@@ -144,6 +145,10 @@ def Runtime_ForeignOptions : Runtime_Options<"Foreign", "foreign",
          AttrParameter<"::mlir::StringAttr", "JSON">:$attrs,
          DefaultValuedParameter<"bool", "false",
                                 "the outputs are the results' shapes">:$infer)>;
+
+def Runtime_ArgsortOptions : Runtime_Options<"Argsort", "argsort",
+    "The order of the elements along an axis",
+    (ins "int64_t":$axis, Runtime_Flag:$descending)>;
 
 def Runtime_UniqueOptions : Runtime_Options<"Unique", "unique",
     "The distinct elements of a tensor", (ins Runtime_Flag:$first_seen)>;

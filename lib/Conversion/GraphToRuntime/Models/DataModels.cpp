@@ -1,8 +1,7 @@
-// The routines that every target has: seeds, and results that data gives a
-// size.
+// The routines of seeds, of sorting, and of results that data gives a size.
 
 #include "Models.h"
-#include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/SortingOps.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -24,10 +23,25 @@ struct DataModel : LibraryModel<DataModel<Op, Chosen>, Op> {
   }
 };
 
+struct ArgsortModel : LibraryModel<ArgsortModel, ArgsortOp> {
+  std::optional<Routine> chooseRoutine(Operation *, Target target) const {
+    if (target != Target::Cpu)
+      return std::nullopt;
+    return Routine::argsort;
+  }
+  Attribute getRoutineOptions(Operation *any, Routine, bool) const {
+    auto op = cast<ArgsortOp>(any);
+    return rt::ArgsortOptionsAttr::get(
+        op.getContext(), normalizeAxis(op.getAxis(), op.getType().getRank()),
+        op.getDescending());
+  }
+};
+
 } // namespace
 
 void graph::attachDataModels(MLIRContext &context) {
   using enum Routine;
+  ArgsortOp::attachInterface<ArgsortModel>(context);
   MaskedSelectOp::attachInterface<DataModel<MaskedSelectOp, masked_select>>(
       context);
   NextSeedOp::attachInterface<DataModel<NextSeedOp, next_seed>>(context);

@@ -1,7 +1,7 @@
 // The routines of convolutions and matrix products.
 
 #include "Models.h"
-#include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/ExpertOps.h"
 #include "graph/Dialect/VolumeOps.h"
 
 using namespace mlir;
@@ -47,6 +47,29 @@ struct MatmulModel : ProductModel<MatmulModel, MatmulOp, Routine::dnnl_matmul,
   }
 };
 
+template <typename Op, Routine OnCpu>
+struct GroupedModel : LibraryModel<GroupedModel<Op, OnCpu>, Op> {
+  static constexpr bool isGradient = OnCpu == Routine::grouped_matmul_grad;
+
+  std::optional<Routine> chooseRoutine(Operation *op, Target target) const {
+    // The routine rounds a gradient after each tile of rows.
+    if (target != Target::Cpu || !fitsLibrary(op, target) ||
+        (isGradient && !cast<Op>(op).getType().getElementType().isF32()))
+      return std::nullopt;
+    return OnCpu;
+  }
+  ValueRange getRoutineInputs(Operation *op) const {
+    return op->getOperands().take_front(3);
+  }
+  Attribute getRoutineOptions(Operation *op, Routine, bool accumulates) const {
+    bool transposesB = false;
+    if constexpr (!isGradient)
+      transposesB = cast<Op>(op).getTransposeB();
+    return rt::MatmulOptionsAttr::get(op->getContext(), accumulates,
+                                      /*transpose_a=*/false, transposesB);
+  }
+};
+
 } // namespace
 
 template <typename Forward, typename InputGrad, typename FilterGrad>
@@ -68,4 +91,8 @@ void graph::attachProductModels(MLIRContext &context) {
   attachConvolutionModels<Conv3DOp, Conv3DBackpropInputOp,
                           Conv3DBackpropFilterOp>(context);
   MatmulOp::attachInterface<MatmulModel>(context);
+  GroupedMatmulOp::attachInterface<
+      GroupedModel<GroupedMatmulOp, Routine::grouped_matmul>>(context);
+  GroupedMatmulGradOp::attachInterface<
+      GroupedModel<GroupedMatmulGradOp, Routine::grouped_matmul_grad>>(context);
 }

@@ -7,8 +7,9 @@ from typing import Any
 import torch
 from torch.fx.node import map_arg
 
-from graph_opt.ir.builder import Operand
+from graph_opt.ir.builder import Operand, broadcast_shape
 from graph_opt.ir.values import FLOATS, Number, Tensor, widened
+from graph_opt.pytorch.aten.indexing import holds_positions
 from graph_opt.pytorch.aten.registry import Emitter, aten, maps, prims
 from graph_opt.pytorch.tensors import UnsupportedError, element_type
 
@@ -49,6 +50,7 @@ for _name in [
     "log1p",
     "tanh",
     "erf",
+    "erfc",
     "sin",
     "cos",
     "maximum",
@@ -61,38 +63,85 @@ maps(aten.mul, prims.mul)(partial(_map_directly, name="mul"))
 maps(aten.div.Tensor, aten.div.Scalar, prims.div)(partial(_map_directly, name="div"))
 
 
-def _divide_integers(
-    b: Emitter, lhs: Operand, rhs: Operand, rounds_down: bool
+def of_two_floats(b: Emitter, name: str, lhs: Operand, rhs: Operand) -> Tensor:
+    element = next(x.element for x in (lhs, rhs) if isinstance(x, Tensor))
+    operands = [b.cast(x, element) for x in (lhs, rhs)]
+    return b.op(name, operands, broadcast_shape(operands))
+
+
+@maps(aten.signbit, prims.signbit)
+def signbit(b: Emitter, x: Tensor) -> Tensor:
+    """It holds for -0, but for no NaN."""
+    if x.element not in FLOATS:
+        return b.compare("lt", x, 0)
+    x = b.widen(x)
+    return b.compare("lt", b.add(x, b.div(1, x)), 0)
+
+
+def with_sign_of(b: Emitter, x: Tensor, sign: Tensor) -> Tensor:
+    size = b.pointwise("abs", x)
+    return b.select(signbit(b, sign), b.pointwise("neg", size), size)
+
+
+def divide_with_rest(
+    b: Emitter, x: Tensor, y: Tensor, rounds_down: bool
 ) -> tuple[Tensor, Tensor]:
-    """The quotient and the remainder."""
-    if b.result.element in FLOATS:
-        raise UnsupportedError("it is mapped only for integers")
-    x, y = _promote(b, lhs, rhs)
-    quotient = b.div(x, y)
-    rest = b.sub(x, b.mul(quotient, y))
+    """The quotient, rounded down or else towards zero, and the remainder."""
+    if x.element in FLOATS:
+        quotient, rest = trunc(b, b.div(x, y)), of_two_floats(b, "fmod", x, y)
+    else:
+        quotient = b.div(x, y)
+        rest = b.sub(x, b.mul(quotient, y))
     if not rounds_down:
         return quotient, rest
     signs_differ = b.compare("ne", b.compare("lt", rest, 0), b.compare("lt", y, 0))
     is_above = b.pointwise("logical_and", signs_differ, b.compare("ne", rest, 0))
     excess = b.cast(is_above, x.element)
-    return b.sub(quotient, excess), b.add(rest, b.mul(excess, y))
+    if x.element in FLOATS:
+        # As in Python. Rounding x / y could give the next whole number.
+        whole = round_to_even(b, b.sub(b.div(b.sub(x, rest), y), excess))
+        is_plain = b.pointwise(
+            "logical_or", b.compare("eq", y, 0), b.compare("eq", whole, 0)
+        )
+        quotient = b.select(is_plain, quotient, whole)
+    else:
+        quotient = b.sub(quotient, excess)
+    return quotient, b.select(is_above, b.add(rest, y), rest)
+
+
+def _divide(
+    b: Emitter, lhs: Operand, rhs: Operand, rounds_down: bool
+) -> tuple[Tensor, Tensor]:
+    x, y = (b.widen(each) for each in _promote(b, lhs, rhs))
+    is_positive = holds_positions(x) and isinstance(rhs, int) and rhs > 0
+    return divide_with_rest(b, x, y, rounds_down and not is_positive)
 
 
 @maps(aten.floor_divide, aten.div.Tensor_mode, aten.div.Scalar_mode)
 def quotient(
     b: Emitter, lhs: Operand, rhs: Operand, rounding_mode: str | None = "floor"
 ) -> Tensor:
-    return _divide_integers(b, lhs, rhs, rounding_mode == "floor")[0]
+    if rounding_mode is None:
+        return b.div(*_promote(b, lhs, rhs))
+    return _divide(b, lhs, rhs, rounding_mode == "floor")[0]
 
 
 @maps(aten.remainder)
 def remainder(b: Emitter, lhs: Operand, rhs: Operand) -> Tensor:
-    return _divide_integers(b, lhs, rhs, rounds_down=True)[1]
+    return _divide(b, lhs, rhs, rounds_down=True)[1]
 
 
 @maps(aten.fmod)
 def fmod(b: Emitter, lhs: Operand, rhs: Operand) -> Tensor:
-    return _divide_integers(b, lhs, rhs, rounds_down=False)[1]
+    return _divide(b, lhs, rhs, rounds_down=False)[1]
+
+
+@maps(aten.fmax, aten.fmin)
+def extreme_of_numbers(b: Emitter, lhs: Tensor, rhs: Tensor) -> Tensor:
+    x, y = _promote(b, lhs, rhs)
+    name = "maximum" if b.node.target is aten.fmax.default else "minimum"
+    extreme = b.select(b.compare("ne", y, y), x, b.pointwise(name, x, y))
+    return b.select(b.compare("ne", x, x), y, extreme)
 
 
 def _add_under_views(b: Emitter, lhs: Tensor, rhs: Tensor) -> Tensor:

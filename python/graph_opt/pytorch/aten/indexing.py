@@ -4,12 +4,33 @@ from typing import Any
 
 from graph_opt.ir.builder import FAR, Operand
 from graph_opt.ir.sizes import span
-from graph_opt.ir.values import Number, Tensor, widened
+from graph_opt.ir.values import Number, Shape, Tensor, widened
 from graph_opt.pytorch.aten.registry import Emitter, aten, axis_of, maps
 
 
 def insert_axis(b: Emitter, x: Tensor, axis: int) -> Tensor:
     return b.reshape(x, (*x.shape[:axis], 1, *x.shape[axis:]))
+
+
+def with_size(shape: Shape, axis: int, size: int) -> Shape:
+    return (*shape[:axis], size, *shape[axis + 1 :])
+
+
+def along_axis(b: Emitter, line: Tensor, axis: int, shape: Shape) -> Tensor:
+    """Repeats a list, which runs along `axis`, to fill the shape."""
+    aligned = with_size((1,) * len(shape), axis, line.size)
+    return b.broadcast_to(b.reshape(line, aligned), shape)
+
+
+def take_along(b: Emitter, x: Tensor, axis: int, indices: Tensor) -> Tensor:
+    return b.op("gather_elements", [x, indices], indices.shape, axis=axis)
+
+
+def holds_positions(x: Tensor) -> bool:
+    """Whether it comes from counting or sorting, and so has no negative element."""
+    while view := x.made_by("reshape"):
+        x = view.tensor(0)
+    return bool(x.made_by("iota") or x.made_by("argsort"))
 
 
 def subject(b: Emitter, noun: str = "index") -> str:
@@ -23,7 +44,7 @@ def summable(b: Emitter, x: Tensor) -> Tensor:
     return b.cast(x, "i64" if x.element == "i1" else widened(x.element))
 
 
-def _at_least_1d(b: Emitter, x: Tensor) -> Tensor:
+def at_least_1d(b: Emitter, x: Tensor) -> Tensor:
     return b.reshape(x, x.shape or (1,))
 
 
@@ -31,7 +52,7 @@ def _checked(
     b: Emitter, x: Tensor, dim: int, indices: Tensor
 ) -> tuple[Tensor, int, Tensor]:
     """PyTorch takes a scalar for a list of one element."""
-    x, indices = _at_least_1d(b, x), _at_least_1d(b, indices)
+    x, indices = at_least_1d(b, x), at_least_1d(b, indices)
     axis = axis_of(x, dim)
     return x, axis, b.check_index(indices, x.shape[axis], subject(b))
 
@@ -58,20 +79,17 @@ def gather(
     if 0 in indices.shape:  # PyTorch then asks nothing of their shape.
         return b.constant(0, x.element, b.result.shape)
     x, axis, indices = _checked(b, x, dim, indices)
-    operands = [_crop_like(b, x, indices, axis), indices]
-    picked = b.op("gather_elements", operands, indices.shape, axis=axis)
+    picked = take_along(b, _crop_like(b, x, indices, axis), axis, indices)
     return b.reshape(picked, b.result.shape)
 
 
-@maps(aten.scatter.src, aten.scatter.value)
-def scatter(
-    b: Emitter, x: Tensor, dim: int, indices: Tensor, source: Operand, add: bool = False
-) -> Tensor:
-    if 0 in indices.shape:
-        return x
+def scatter_operands(
+    b: Emitter, x: Tensor, dim: int, indices: Tensor, source: Operand
+) -> tuple[Tensor, int, Tensor, Tensor]:
+    """The tensor, axis, indices and updates, as scatter_elements takes them."""
     x, axis, indices = _checked(b, x, dim, indices)
     if isinstance(source, Tensor):
-        updates = _crop_like(b, _at_least_1d(b, b.cast(source, x.element)), indices)
+        updates = _crop_like(b, at_least_1d(b, b.cast(source, x.element)), indices)
     else:
         updates = b.constant(source, x.element, indices.shape)
     # Where x reaches further than the indices, the updates go nowhere.
@@ -82,8 +100,17 @@ def scatter(
             for each in range(x.rank)
         ],
     )
-    operands = [x, b.pad(indices, low, high, FAR), b.pad(updates, low, high)]
-    written = b.op("scatter_elements", operands, x.shape, axis=axis, add=add)
+    return x, axis, b.pad(indices, low, high, FAR), b.pad(updates, low, high)
+
+
+@maps(aten.scatter.src, aten.scatter.value)
+def scatter(
+    b: Emitter, x: Tensor, dim: int, indices: Tensor, source: Operand, add: bool = False
+) -> Tensor:
+    if 0 in indices.shape:
+        return x
+    x, axis, *updates = scatter_operands(b, x, dim, indices, source)
+    written = b.op("scatter_elements", [x, *updates], x.shape, axis=axis, add=add)
     return b.reshape(written, b.result.shape)
 
 
@@ -115,3 +142,14 @@ def index_add(
         updates = b.mul(updates, alpha)
     sums = b.op("scatter_add", [x, indices, updates], x.shape, axis=axis)
     return b.reshape(sums, b.result.shape)
+
+
+@maps(aten.index_copy.default)
+def index_copy(
+    b: Emitter, x: Tensor, dim: int, indices: Tensor, source: Tensor
+) -> Tensor:
+    x, axis, indices = _checked(b, x, dim, indices)
+    updates = b.reshape(source, _slices(x, axis, indices))
+    operands = [x, along_axis(b, indices, axis, updates.shape), updates]
+    written = b.op("scatter_elements", operands, x.shape, axis=axis)
+    return b.reshape(written, b.result.shape)

@@ -6,7 +6,7 @@ from graph_opt.ir.values import Number, Tensor, widened
 from graph_opt.pytorch.aten.registry import Emitter, aten, maps
 
 
-def _without_transpose(x: Tensor) -> tuple[Tensor, bool]:
+def without_transpose(x: Tensor) -> tuple[Tensor, bool]:
     op = x.made_by("transpose")
     if op and op.permutation == (*range(x.rank - 2), x.rank - 1, x.rank - 2):
         return op.tensor(0), True
@@ -29,7 +29,7 @@ def t(b: Emitter, x: Tensor) -> Tensor:
 
 def _multiply(b: Emitter, lhs: Tensor, rhs: Tensor, element: str) -> Tensor:
     shape = (*lhs.shape[:-1], rhs.shape[-1])
-    (lhs, flip_lhs), (rhs, flip_rhs) = _without_transpose(lhs), _without_transpose(rhs)
+    (lhs, flip_lhs), (rhs, flip_rhs) = without_transpose(lhs), without_transpose(rhs)
     factors = [lhs, rhs]
     if lhs.element == rhs.element:  # Otherwise they are refused, as in eager mode.
         factors = [b.cast(factor, element) for factor in factors]

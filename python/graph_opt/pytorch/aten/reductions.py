@@ -46,7 +46,7 @@ def amax(b: Emitter, x: Tensor, dims: Dims = None, keep: bool = False) -> Tensor
     return b.reduce("max", numbers, _axes(x, dims), keep)
 
 
-def _reverse_order(b: Emitter, x: Tensor) -> Tensor:
+def reverse_order(b: Emitter, x: Tensor) -> Tensor:
     if x.element == "i1":
         return b.pointwise("logical_not", x)
     # Negation would overflow on the smallest integer.
@@ -55,9 +55,7 @@ def _reverse_order(b: Emitter, x: Tensor) -> Tensor:
 
 @maps(aten.amin, aten.min.default, prims.amin)
 def amin(b: Emitter, x: Tensor, dims: Dims = None, keep: bool = False) -> Tensor:
-    return _reverse_order(
-        b, b.cast(amax(b, _reverse_order(b, x), dims, keep), x.element)
-    )
+    return reverse_order(b, b.cast(amax(b, reverse_order(b, x), dims, keep), x.element))
 
 
 @maps(aten.any.default, aten.any.dim, aten.any.dims)
@@ -67,19 +65,24 @@ def any_(b: Emitter, x: Tensor, dims: Dims = None, keep: bool = False) -> Tensor
     return mask if dims == [] else sum_(b, mask, dims, keep)
 
 
+def first_largest(b: Emitter, x: Tensor, axis: int) -> Tensor:
+    """Its position along an axis, which stays with size 1. NaN wins."""
+    is_largest = b.compare("eq", amax(b, x, axis, keep=True), x)
+    is_largest = b.pointwise("logical_or", is_largest, b.compare("ne", x, x))
+    positions = b.select(is_largest, b.iota(x.shape, axis), x.shape[axis])
+    return amin(b, positions, axis, keep=True)
+
+
 @maps(aten.argmax)
 def argmax(b: Emitter, x: Tensor, dim: int | None, _keep: bool) -> Tensor:
     if dim is None or x.rank == 0:
         x, dim = b.reshape(x, (x.size,)), 0
-    is_largest = b.compare("eq", amax(b, x, dim, keep=True), x)
-    is_largest = b.pointwise("logical_or", is_largest, b.compare("ne", x, x))
-    positions = b.select(is_largest, b.iota(x.shape, axis_of(x, dim)), x.shape[dim])
-    return b.reshape(amin(b, positions, dim), b.result.shape)
+    return b.reshape(first_largest(b, x, axis_of(x, dim)), b.result.shape)
 
 
 @maps(aten.argmin)
 def argmin(b: Emitter, x: Tensor, dim: int | None, keep: bool) -> Tensor:
-    return argmax(b, _reverse_order(b, x), dim, keep)
+    return argmax(b, reverse_order(b, x), dim, keep)
 
 
 @maps(aten.max.dim)

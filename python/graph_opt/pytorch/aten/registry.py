@@ -15,7 +15,7 @@ aten: Any = torch.ops.aten
 prims: Any = torch.ops.prims
 
 _Mapping = TypeVar("_Mapping", bound=Callable[..., object])
-_mappings: dict[OpOverload, Callable[..., object]] = {}
+_mappings: dict[OpOverload | str, Callable[..., object]] = {}
 
 
 class Emitter(Builder):
@@ -55,9 +55,10 @@ class Opaque:
     forward_result: Tensor
 
 
-def maps(*ops: OpOverload | OpOverloadPacket) -> Callable[[_Mapping], _Mapping]:
+def maps(*ops: OpOverload | OpOverloadPacket | str) -> Callable[[_Mapping], _Mapping]:
     """Registers a mapping for overloads, or for all overloads of a packet.
 
+    Another library's op, which may not be loaded, is given by its name.
     The mapping takes an Emitter and the op's arguments, with defaults filled
     in. Its results are cast to the op's types. If it raises UnsupportedError,
     PyTorch's decomposition of the op is tried.
@@ -77,7 +78,9 @@ def maps(*ops: OpOverload | OpOverloadPacket) -> Callable[[_Mapping], _Mapping]:
 
 
 def find_mapping(op: OpOverload) -> Callable[..., object] | None:
-    return None if op._schema.is_mutable else _mappings.get(op)
+    if op._schema.is_mutable:
+        return None
+    return _mappings.get(op) or _mappings.get(op.name())
 
 
 def axis_of(x: Tensor, dim: int) -> int:

@@ -1,6 +1,5 @@
 """Views, copies, slices and joins."""
 
-import math
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -9,16 +8,14 @@ import sympy
 from graph_opt.ir.sizes import (
     expression,
     from_start,
-    if_not_empty,
     is_dynamic,
+    larger,
     length,
     sliced,
     span,
 )
 from graph_opt.ir.values import Shape, Tensor
 from graph_opt.pytorch.aten.registry import Emitter, aten, axis_of, maps, prims
-from graph_opt.pytorch.symbols import plain
-from graph_opt.pytorch.tensors import UnsupportedError
 
 
 @maps(aten.alias, aten.detach, aten.clone, aten.lift_fresh, aten.lift_fresh_copy)
@@ -50,52 +47,7 @@ def squeeze(b: Emitter, x: Tensor, dims: Sequence[int] | int | None = None) -> T
     return reshape(b, x)
 
 
-def _is_row_major(shape: Sequence[int], strides: Sequence[int]) -> bool:
-    # PyTorch's symbolic strides count an empty axis as one element.
-    return 0 in shape or all(
-        size == 1 or if_not_empty(stride) == math.prod(shape[axis + 1 :])
-        for axis, (size, stride) in enumerate(zip(shape, strides, strict=True))
-    )
-
-
-def _require_reshape(
-    b: Emitter, shape: Shape, strides: Shape, offset: int | None
-) -> None:
-    """Accepts a strided view of the op's first operand only if it is a reshape."""
-    base = b.node.all_input_nodes[0].meta["val"]
-    own_shape, own_strides = (list(map(plain, n)) for n in (base.shape, base.stride()))
-    is_whole = offset in (None, plain(base.storage_offset())) and math.prod(
-        shape
-    ) == math.prod(own_shape)
-    if not (
-        is_whole
-        and _is_row_major(own_shape, own_strides)
-        and _is_row_major(shape, strides)
-    ):
-        raise UnsupportedError("only strides that amount to a reshape are mapped")
-
-
-@maps(aten.as_strided, aten.as_strided_copy)
-def as_strided(
-    b: Emitter, x: Tensor, shape: Shape, strides: Shape, offset: int | None
-) -> Tensor:
-    _require_reshape(b, shape, strides, offset)
-    return b.reshape(x, b.result.shape)
-
-
-@maps(aten.as_strided_scatter)
-def as_strided_scatter(
-    b: Emitter,
-    _base: Tensor,
-    x: Tensor,
-    shape: Shape,
-    strides: Shape,
-    offset: int | None,
-) -> Tensor:
-    return as_strided(b, x, shape, strides, offset)
-
-
-@maps(aten.expand)
+@maps(aten.expand, aten.expand_copy)
 def expand(b: Emitter, x: Tensor, _shape: object) -> Tensor:
     return b.broadcast_to(x, b.result.shape)
 
@@ -124,7 +76,7 @@ def repeat(b: Emitter, x: Tensor, counts: Sequence[int]) -> Tensor:
     return b.reshape(x, b.result.shape)
 
 
-@maps(aten.permute, prims.transpose)
+@maps(aten.permute, aten.permute_copy, prims.transpose)
 def permute(b: Emitter, x: Tensor, dims: Sequence[int]) -> Tensor:
     return b.transpose(x, [axis_of(x, dim) for dim in dims])
 
@@ -245,7 +197,10 @@ def roll(b: Emitter, x: Tensor, shifts: Sequence[int], dims: Sequence[int]) -> T
     x = x if dims else b.reshape(x, (x.size,))
     for shift, dim in zip(shifts, dims or [0], strict=True):
         axis, size = axis_of(x, dim), x.shape[dim]
-        if size and (cut := -shift % size):
+        if is_dynamic(size, shift):
+            positions = b.add(b.iota((size,), 0), -shift % larger(size, 1) - size)
+            x = b.op("gather", [x, positions], x.shape, axis=axis)
+        elif size and (cut := -shift % size):
             parts = range(cut, size), range(cut)
             x = b.concat([b.slice(x, axis, part) for part in parts], axis)
     return b.reshape(x, b.result.shape)

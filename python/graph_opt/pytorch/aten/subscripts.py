@@ -1,4 +1,4 @@
-"""`x[i, :, j]` with tensors of integers, and its gradient.
+"""`x[i, :, j]` with tensors of integers, and assigning to it.
 
 The subscripted dimensions become one, along which the dialect gathers. One that
 is only counted through, as the first in `x[arange(len(x)), j]`, stays apart, so
@@ -11,8 +11,10 @@ from dataclasses import dataclass
 
 from graph_opt.ir.builder import broadcast_shape
 from graph_opt.ir.values import Shape, Tensor
-from graph_opt.pytorch.aten.indexing import subject, summable
+from graph_opt.pytorch.aten.indexing import along_axis, subject, summable, with_size
+from graph_opt.pytorch.aten.masks import put_where
 from graph_opt.pytorch.aten.registry import Emitter, aten, maps
+from graph_opt.pytorch.aten.strided import restore_order
 from graph_opt.pytorch.tensors import UnsupportedError
 
 Subscripts = Sequence[Tensor | None]
@@ -47,7 +49,7 @@ def _counts_through(subscript: Tensor, size: int, axis: int, shape: Shape) -> bo
 def _plan(b: Emitter, x: Tensor, subscripts: Subscripts) -> _Lookup:
     given = {axis: each for axis, each in enumerate(subscripts) if each is not None}
     if not given or any(each.element == "i1" for each in given.values()):
-        raise UnsupportedError("the subscripts must be integers")
+        raise UnsupportedError("what a mask picks has a size that depends on data")
     shape = broadcast_shape(list(given.values()))
     counted: list[int] = []
     for dim, subscript in given.items():
@@ -100,16 +102,34 @@ def index(b: Emitter, x: Tensor, subscripts: Subscripts) -> Tensor:
 def index_put(
     b: Emitter, x: Tensor, subscripts: Subscripts, values: Tensor, accumulate: bool
 ) -> Tensor:
-    if not accumulate:
-        raise UnsupportedError("several values could be written to one position")
-    plan = _plan(b, summable(b, x), subscripts)
+    """Of several values for one position the last stays, unless they accumulate."""
+    if any(each and each.element == "i1" for each in subscripts):
+        return put_where(b, x, subscripts, values, accumulate)
+    plan = _plan(b, summable(b, x) if accumulate else x, subscripts)
+    # Values may have more leading sizes of 1 than what they are assigned to.
+    values = b.reshape(values, values.shape[max(values.rank - len(plan.picked), 0) :])
     whole, axis = plan.merged.shape, plan.axis
     updates = b.broadcast_to(b.cast(values, plan.merged.element), plan.picked)
-    operands = [plan.merged, plan.positions]
-    if plan.by_element:
-        operands.append(b.reshape(updates, plan.positions.shape))
-        sums = b.op("scatter_elements", operands, whole, axis=axis, add=True)
+    positions = plan.positions
+    if accumulate and not plan.by_element:
+        y = b.op("scatter_add", [plan.merged, positions, updates], whole, axis=axis)
     else:
-        sums = b.op("scatter_add", [*operands, updates], whole, axis=axis)
-    restored = [plan.order.index(dim) for dim in range(x.rank)]
-    return b.transpose(b.reshape(sums, plan.ordered.shape), restored)
+        if not plan.by_element:
+            shape = with_size(whole, axis, positions.size)
+            positions = along_axis(b, positions, axis, shape)
+        operands = [plan.merged, positions, b.reshape(updates, positions.shape)]
+        y = b.op("scatter_elements", operands, whole, axis=axis, add=bool(accumulate))
+    return restore_order(b, b.reshape(y, plan.ordered.shape), plan.order)
+
+
+@maps(aten.take.default)
+def take(b: Emitter, x: Tensor, positions: Tensor) -> Tensor:
+    return index(b, b.reshape(x, (x.size,)), [positions])
+
+
+@maps(aten.put.default)
+def put(
+    b: Emitter, x: Tensor, positions: Tensor, values: Tensor, accumulate: bool
+) -> Tensor:
+    flat, values = b.reshape(x, (x.size,)), b.reshape(values, positions.shape)
+    return b.reshape(index_put(b, flat, [positions], values, accumulate), x.shape)
