@@ -23,7 +23,7 @@ RUNTIME_LAYERS = ["include", "core", "ranks", "cpu cuda mpi"]
 # A module of graph_opt is in the layer with the longest name that leads its own.
 # Modules that are joined by + are one layer.
 PYTHON_LAYERS = [
-    "sharding_types commands",
+    "sharding_types commands progress",
     "_native",
     "ir micro_batches output_files",
     "pytorch_runtime sharding",

@@ -49,7 +49,7 @@ __all__ = [
 def from_torch(
     model: torch.nn.Module,
     inputs: object,
-    target: object,
+    target: object = None,
     loss_fn: Callable[[Any, Any], torch.Tensor] | None = None,
     micro_batches: int = 1,
     dynamic_shapes: object = None,
@@ -61,8 +61,10 @@ def from_torch(
 
     The module's `main` takes the parameters, the buffers and the tensors among
     `inputs` and `target`. A call returns the loss, a gradient for each parameter,
-    or None for a frozen or unused one, and the new buffers. `loss_fn` defaults to
-    cross-entropy. The model is not changed.
+    or None for a frozen or unused one, and the new buffers. A mapping as `inputs`
+    holds keywords. `loss_fn` defaults to cross-entropy or, without a target, to the
+    output's own loss. The model is not changed. An op without a mapping is left to
+    PyTorch, and listed in `module.fallbacks`.
 
     `micro_batches` leave the results the whole batch's, unless `micro_loss="mean"`
     asks for the means of the parts'. `batch_dims` says where tensors hold the batch.
@@ -71,13 +73,18 @@ def from_torch(
     may describe the target; otherwise its dimensions follow the inputs'.
     """
     from graph_opt.pytorch.batch import Batch
+    from graph_opt.pytorch.objective import against_target
     from graph_opt.pytorch.step import StepImporter
 
     parts, batch = MicroBatches(micro_batches, micro_loss), Batch(inputs, target)
-    importer = StepImporter(model, batch, loss_fn, dynamic_shapes, parts)
+    importer = StepImporter(
+        model, batch, against_target(loss_fn), dynamic_shapes, parts
+    )
     if batch_dims is not None:
         batch.set_dims(model, batch_dims)
-    return importer.module()
+    module = importer.module()
+    module.fallbacks = importer.findings.fallbacks
+    return module
 
 
 def from_mindir(

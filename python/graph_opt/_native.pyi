@@ -16,6 +16,8 @@ def call_catching(
 ) -> None: ...
 
 class Module:
+    # graph_opt.from_torch sets this.
+    fallbacks: list[Any]
     # graph_opt.from_mindir sets these.
     weights: list[Any]
     weight_names: list[str]

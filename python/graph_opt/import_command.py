@@ -11,6 +11,7 @@ from typing import NoReturn
 from graph_opt._native import Error, Module, __version__
 from graph_opt.micro_batches import MicroBatches
 from graph_opt.output_files import write_outputs
+from graph_opt.report import describe_fallbacks
 
 _PYTORCH_ONLY = "inputs", "batch_size", "image_size", "num_classes", "dtype", "dynamic"
 _MINDIR_ONLY = "weights", "devices"
@@ -134,6 +135,7 @@ def _import_pytorch(options: argparse.Namespace) -> dict[str, bytes]:
     """The contents of each file. PyTorch loads only once the flags are valid."""
     from graph_opt.pytorch.batch import Batch
     from graph_opt.pytorch.dynamic_shapes import in_every_input
+    from graph_opt.pytorch.objective import against_target
     from graph_opt.pytorch.sources import load_example, serialize_arguments
     from graph_opt.pytorch.step import StepImporter
 
@@ -146,9 +148,13 @@ def _import_pytorch(options: argparse.Namespace) -> dict[str, bytes]:
     )
     batch = Batch(example.inputs, example.target)
     dynamic_shapes = options.dynamic and in_every_input(batch, options.dynamic)
-    text = StepImporter(
-        example.model, batch, example.loss_fn, dynamic_shapes, options.parts
-    ).text()
+    objective = against_target(example.loss_fn)
+    importer = StepImporter(
+        example.model, batch, objective, dynamic_shapes, options.parts
+    )
+    text = importer.text()
+    for line in describe_fallbacks(importer.findings.fallbacks):
+        print(f"graph-import: warning: only Python runs this; {line}", file=sys.stderr)
     Module.parse(text)
     files = (
         {options.inputs: serialize_arguments(example.model, batch)}

@@ -1,6 +1,7 @@
 """Lets `pickle` and `copy` take a Module, as text with its locations."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 from graph_opt._native import Module
@@ -21,6 +22,8 @@ class Snapshot:
 
     def restore(self) -> Module:
         module = Module.parse(self.text)
+        if 'graph.prim "PyTorch' in self.text:
+            import_module("graph_opt.pytorch.pytorch_op")
         if self.mindspore_prims:
             from graph_opt.mindspore_runtime import fallback
 

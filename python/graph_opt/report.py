@@ -16,6 +16,16 @@ class Fallback:
     reason: str
 
 
+def describe_fallbacks(fallbacks: Sequence[Fallback]) -> Iterator[str]:
+    places = defaultdict(list)
+    for fallback in fallbacks:
+        places[fallback.op, fallback.reason].append(fallback.location)
+    for (op, reason), locations in places.items():
+        times = f" x{len(locations)}" if len(locations) > 1 else ""
+        where = f" in {locations[0]}" if locations[0] else ""
+        yield f"fell back: {op}{times}{where}: {reason}"
+
+
 @dataclass(frozen=True)
 class Remark:
     """A rewrite that a pass made or declined, and the bytes that it saves or moves."""
@@ -57,13 +67,7 @@ class Graph:
             yield f"compiled for one shape: {self.specialized}"
         if not self.fallbacks:
             yield "no op fell back"
-        places = defaultdict(list)
-        for fallback in self.fallbacks:
-            places[fallback.op, fallback.reason].append(fallback.location)
-        for (op, reason), locations in places.items():
-            times = f" x{len(locations)}" if len(locations) > 1 else ""
-            where = f" in {locations[0]}" if locations[0] else ""
-            yield f"fell back: {op}{times}{where}: {reason}"
+        yield from describe_fallbacks(self.fallbacks)
 
         counts: Counter[tuple[str, bool, str]] = Counter()
         sizes = counts.copy()

@@ -272,25 +272,39 @@ def test_random_tensors():
     "function, message",
     [
         (
-            torch.special.airy_ai,
-            r"import aten.special_airy_ai\S* in 1: it has no mapping",
-        ),
-        (lambda x: torch.fft.fft(x).real, r"cannot import aten._fft_r2c\S* in 1"),
-        (
             lambda x: x * x.sum().item(),
-            "cannot trace 1: .* reads the value of a tensor",
+            r"trace 1: .* reads the value .*test_import_step.py:\d+; torch.compile",
         ),
         (lambda x: x[x > 0], "cannot trace 1: the shape of .* depends on the values"),
         (lambda x: x @ x, "cannot trace 1: RuntimeError"),
-        (
-            lambda x: x * F.max_pool1d(x, 1, return_indices=True)[1],
-            "in 1: it uses the indices",
-        ),
     ],
 )
-def test_unmappable_ops_are_named(x, labels, function, message):
+def test_what_cannot_be_traced_is_named(x, labels, function, message):
     with pytest.raises(graph_opt.Error, match=message):
         graph_opt.from_torch(linear_then(function), (x,), labels)
+
+
+def test_an_op_without_a_mapping_runs_through_pytorch(x, labels):
+    model = linear_then(lambda x: torch.fft.fft(x).real)
+    module = assert_matches_eager(model, (x,), labels)
+    assert ("aten._fft_r2c.default", "1") in [
+        (fallback.op, fallback.location) for fallback in module.fallbacks
+    ]
+
+
+def test_a_fallback_takes_any_size(x, labels):
+    model = linear_then(lambda x: torch.fft.fft(x).real)
+    shapes = ({0: torch.export.Dim.DYNAMIC},)
+    module = graph_opt.from_torch(model, (x,), labels, dynamic_shapes=shapes)
+    for rows in (12, 5, 1):
+        batch = (x[:rows],), labels[:rows]
+        actual = run_step(module, model, *batch, "cpu", optimize=True)
+        torch.testing.assert_close(actual, eager_step(model, *batch))
+
+
+def test_a_result_that_the_mapping_leaves_out(x, labels):
+    model = linear_then(lambda x: x * F.max_pool1d(x, 1, return_indices=True)[1])
+    assert_matches_eager(model, (x,), labels)
 
 
 @pytest.mark.parametrize(

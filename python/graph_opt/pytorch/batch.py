@@ -2,28 +2,50 @@
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch.utils import _pytree as pytree
 
 from graph_opt._native import Error
+from graph_opt.pytorch.containers import open_containers, restore_containers
+
+
+class Call(NamedTuple):
+    inputs: Sequence[Any]
+    keywords: dict[str, Any]
+    target: Any
+
+
+def _name(path: Sequence[Any]) -> str:
+    if path[0].idx == 1:
+        return str(path[1].key) + pytree.keystr(tuple(path[2:]))
+    return ("target" if path[0].idx else "inputs") + pytree.keystr(tuple(path[1:]))
 
 
 class Batch:
     """The tensors among the inputs and the target. All else in them is constant."""
 
-    def __init__(self, inputs: object, target: object) -> None:
+    def __init__(
+        self, inputs: object, target: object, keywords: Mapping[str, Any] | None = None
+    ) -> None:
+        """A mapping in place of `inputs` holds the keywords."""
+        if isinstance(inputs, Mapping):
+            inputs, keywords = (), inputs
         inputs = tuple(inputs) if isinstance(inputs, tuple | list) else (inputs,)
-        both = pytree.tree_map_only(np.ndarray, torch.tensor, (inputs, target))
-        paths_and_leaves, self._structure = pytree.tree_flatten_with_path(both)
-        self._leaves = [leaf for _, leaf in paths_and_leaves]
+        whole = open_containers((inputs, dict(keywords or {}), target))
+        found, self.structure = pytree.tree_flatten_with_path(whole)
+        self.leaves = [
+            torch.tensor(leaf) if isinstance(leaf, np.ndarray) else leaf
+            for _, leaf in found
+        ]
         self.tensors: dict[str, torch.Tensor] = {}
-        for path, leaf in paths_and_leaves:
+        for (path, _), leaf in zip(found, self.leaves, strict=True):
             if isinstance(leaf, torch.Tensor):
-                root = "inputs" if path[0] == pytree.SequenceKey(0) else "target"
-                self.tensors[root + pytree.keystr(path[1:])] = leaf
+                name = _name(path)
+                # A keyword may be called as the inputs or the target are.
+                self.tensors[name + "_" * (name in self.tensors)] = leaf
         self._find_rows({})
 
     def _find_rows(self, given: Mapping[str, int | None]) -> None:
@@ -73,50 +95,54 @@ class Batch:
         With `prefixes`, a number stands for all the tensors beneath it, and a dict
         by the names of parameters says nothing of those that it leaves out.
         """
-        inputs, target = self.rebuild(list(self.tensors.values()))
+        call = self._fill(list(self.tensors.values()))
+        values = {f"inputs[{n}]": value for n, value in enumerate(call.inputs)}
+        values |= call.keywords
+        required = [] if prefixes else list(values)
+        if call.target is not None or "target" not in values:
+            values["target"] = call.target
+        listed = _by_name(option, model, list(values), len(call.inputs), entries)
         found: dict[str, Any] = {}
-        listed = _by_position(option, model, len(inputs), entries)
-        for position in range(len(inputs) + 1):
-            is_input = position < len(inputs)
-            if position in listed or (is_input and not prefixes):
-                name = f"inputs[{position}]" if is_input else "target"
-                value = inputs[position] if is_input else target
-                entry = listed.get(position)
+        for name, value in values.items():
+            if name in listed or name in required:
+                entry = listed.get(name)
                 found.update(_per_tensor(option, name, value, entry, prefixes))
         return found
 
-    def rebuild(self, tensors: Sequence[torch.Tensor]) -> tuple[Sequence[Any], Any]:
-        """The inputs and the target, with `tensors` in place of their own."""
+    def _fill(self, tensors: Sequence[torch.Tensor]) -> Call:
         remaining = iter(tensors)
-        leaves = [next(remaining) if torch.is_tensor(x) else x for x in self._leaves]
-        inputs, target = pytree.tree_unflatten(leaves, self._structure)
-        return inputs, target
+        leaves = [next(remaining) if torch.is_tensor(x) else x for x in self.leaves]
+        return Call(*pytree.tree_unflatten(leaves, self.structure))
+
+    def rebuild(self, tensors: Sequence[torch.Tensor]) -> Call:
+        """The call, with `tensors` in place of its own."""
+        return Call(*restore_containers(tuple(self._fill(tensors))))
 
 
-def _by_position(
-    option: str, model: torch.nn.Module, count: int, entries: object
-) -> dict[int, Any]:
-    """The target comes after the `count` inputs."""
-    if isinstance(entries, tuple | list) and len(entries) in (count, count + 1):
-        return dict(enumerate(entries))
+def _by_name(
+    option: str, model: torch.nn.Module, names: list[str], count: int, entries: object
+) -> dict[str, Any]:
+    """`names` are those of the `count` inputs, the keywords and the target."""
+    if isinstance(entries, tuple | list) and len(names) - len(entries) in (0, 1):
+        return dict(zip(names, entries, strict=False))
     if not isinstance(entries, Mapping):
         raise Error(
             f"{option} must be a dict, or a tuple with an entry for each of the "
-            f"{count} inputs and perhaps one for the target"
+            f"{len(names) - 1} inputs and perhaps one for the target"
         )
-    names = []
-    for name, parameter in inspect.signature(model.forward).parameters.items():
+    known = {}
+    parameters = inspect.signature(model.forward).parameters
+    for parameter, name in zip(parameters.values(), names[:count], strict=False):
         if parameter.kind is parameter.VAR_POSITIONAL:
             break
-        names.append(name)
-    positions = {name: position for position, name in enumerate(names[:count])}
-    positions.setdefault("target", count)
-    if unknown := [key for key in entries if key not in positions]:
+        known[parameter.name] = name
+    for name in names[count:]:
+        known.setdefault(name, name)
+    if unknown := [key for key in entries if key not in known]:
         raise Error(
-            f"{option} names {unknown[0]!r}; expected "
-            + ", ".join(map(repr, positions))
+            f"{option} names {unknown[0]!r}; expected " + ", ".join(map(repr, known))
         )
-    return {positions[name]: entry for name, entry in entries.items()}
+    return {known[key]: entry for key, entry in entries.items()}
 
 
 def _per_tensor(

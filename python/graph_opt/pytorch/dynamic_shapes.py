@@ -1,6 +1,7 @@
 """Reads torch.export's `dynamic_shapes` into a symbolic shape for each tensor."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import sympy
@@ -31,7 +32,8 @@ def _per_axis(name: str, rank: int, spec: object) -> Sequence[Any]:
 
 def in_every_input(batch: Batch, axes: Sequence[int]) -> object:
     """The `dynamic_shapes` that free these dimensions in all inputs that have them."""
-    inputs, _ = batch.rebuild(list(batch.tensors.values()))
+    call = batch.rebuild(list(batch.tensors.values()))
+    inputs = (*call.inputs, *call.keywords.values())
     ranks = [x.dim() for x in pytree.tree_leaves(inputs) if torch.is_tensor(x)]
     if max(axes) >= max(ranks, default=0):
         raise Error(f"no input has a dimension {max(axes)}")
@@ -43,6 +45,22 @@ def in_every_input(batch: Batch, axes: Sequence[int]) -> object:
         ),
         inputs,
     )
+
+
+@dataclass(frozen=True)
+class FreeSize:
+    """A size that may vary, unless tracing fixes it. Equal names are one size."""
+
+    name: str
+    example: int
+    planned: int
+
+
+@dataclass(frozen=True)
+class FreeShapes:
+    """In place of torch.export's forms: a shape for each of the batch's tensors."""
+
+    shapes: Sequence[Sequence[int | FreeSize]]
 
 
 class DynamicShapes:
@@ -57,8 +75,19 @@ class DynamicShapes:
         self._must_vary: list[int] = []
         self._roots: dict[Any, Any] = {}
         self._shapes = {name: tuple(x.shape) for name, x in batch.tensors.items()}
-        if specs is not None:
+        self._planned: dict[int, int] = {}
+        if isinstance(specs, FreeShapes):
+            freed = (tuple(map(self._free, shape)) for shape in specs.shapes)
+            self._shapes = dict(zip(batch.tensors, freed, strict=True))
+        elif specs is not None:
             self._read(model, specs)
+
+    def _free(self, size: int | FreeSize) -> int:
+        if not isinstance(size, FreeSize):
+            return size
+        made = Symbolic(symbol(size.name))
+        self._examples[made], self._planned[made] = size.example, size.planned
+        return made
 
     def _read(self, model: torch.nn.Module, specs: object) -> None:
         given = self._batch.read_option("dynamic_shapes", specs, model, prefixes=False)
@@ -101,6 +130,7 @@ class DynamicShapes:
         if not low <= example <= high:
             raise Error(f"{where} is {example}, outside its range of {low} to {high}")
         self._least[size] = low
+        self._planned[size] = example if high is int_oo else high
         self._conditions.append(size.expr >= low)
         self._conditions += [] if high is int_oo else [size.expr <= high]
         if kind is not _DimHintType.AUTO:
@@ -181,6 +211,10 @@ class DynamicShapes:
             tuple(substitute(size, findings) for size in shape)
             for shape in self._shapes.values()
         ]
+
+    def planned(self, shape: Shape) -> Shape:
+        """The sizes to plan for: the largest that are declared or were seen."""
+        return tuple(self._planned.get(size, size) for size in shape)
 
     def dims(self) -> list[int | None]:
         """Where each tensor holds the batch. A static size is not a dynamic batch."""

@@ -56,11 +56,9 @@ class LocationTracker:
 
     def watch_modules(self, model: torch.nn.Module) -> None:
         for path, module in model.named_modules():
-            if path:
-                module.register_forward_pre_hook(
-                    partial(self._enter, path), prepend=True
-                )
-                module.register_forward_hook(self._leave)
+            enter = partial(self._enter, path or type(model).__name__)
+            module.register_forward_pre_hook(enter, prepend=True)
+            module.register_forward_hook(self._leave)
 
     def watch_backward(self, loss: torch.Tensor) -> None:
         def begin(location: str, _gradients: object) -> None:
@@ -84,5 +82,5 @@ class ExportedModelRunner(torch.fx.Interpreter):
         paths = [
             path for path, _ in (n.meta.get("nn_module_stack") or {}).values() if path
         ]
-        with self._tracker.at(paths[-1] if paths else self._tracker.current):
+        with self._tracker.at(paths[-1] if paths else type(self.module).__name__):
             return super().run_node(n)

@@ -13,7 +13,8 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 
 from graph_opt._native import Error
 from graph_opt.pytorch.batch import Batch
-from graph_opt.pytorch.tracer import LossFunction, output_shape, silenced
+from graph_opt.pytorch.objective import LossFunction
+from graph_opt.pytorch.tracer import output_shape, silenced
 from graph_opt.pytorch_runtime.tensors import DTYPES
 
 _WITHOUT_AUXILIARY_HEADS = {"aux_logits": False, "init_weights": True}

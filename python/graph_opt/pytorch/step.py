@@ -2,25 +2,32 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import torch
-from torch.nn.functional import cross_entropy
+from torch.fx import Node
+from torch.fx.node import map_arg
+from torch.utils._pytree import TreeSpec
 
 from graph_opt._native import Error, Module
 from graph_opt.ir.builder import Builder
 from graph_opt.ir.printer import print_module
 from graph_opt.ir.random import call_key
 from graph_opt.ir.size_reader import read_sizes
-from graph_opt.ir.values import Function, Tensor, TensorType
+from graph_opt.ir.sizes import is_dynamic
+from graph_opt.ir.values import Function, Shape, Tensor, TensorType, live_ops
 from graph_opt.micro_batches import SHORTER, MicroBatches
+from graph_opt.progress import showing
 from graph_opt.pytorch.aten.registry import Emitter
 from graph_opt.pytorch.batch import Batch
 from graph_opt.pytorch.decomposer import tracing_lock
 from graph_opt.pytorch.dynamic_shapes import DynamicShapes
+from graph_opt.pytorch.fallback import FallbackTranslator, ResultNeededError
+from graph_opt.pytorch.objective import Objective
 from graph_opt.pytorch.tensors import UnsupportedError, tensor_type
-from graph_opt.pytorch.tracer import LossFunction, trace
-from graph_opt.pytorch.translator import Translator
+from graph_opt.pytorch.tracer import Trace, trace
+from graph_opt.report import Fallback
 
 
 def _argument(name: str, tensor: torch.Tensor) -> Tensor:
@@ -38,15 +45,57 @@ def _assert(b: Builder, loss: Tensor, holds: Tensor, message: str) -> Tensor:
     return b.add(loss, b.check_index(fails, 1, f"assertion failed: {message}: flag"))
 
 
+def _translate(
+    traced: Trace, arguments: Sequence[Tensor], scale: Tensor | None, key: Tensor
+) -> tuple[Emitter, FallbackTranslator, Any]:
+    """`arguments` end with those for the captured tensors."""
+    forced: dict[Node, str] = {}
+    own = len(arguments) - len(traced.captured)
+    graph = traced.graph.graph
+    while True:
+        b = Emitter(key)
+        slope = b.cast(scale or 1, traced.loss_element)
+        values = [*arguments[:own], slope, *arguments[own:]]
+        translator = FallbackTranslator(b, traced.graph, values, forced)
+        try:
+            translator.translate(node for node in graph.nodes if node.op != "output")
+            results = map_arg(graph.output_node().args[0], translator.tensor)
+        except ResultNeededError as needed:
+            forced[needed.maker] = needed.reason
+        else:
+            return b, translator, results
+
+
+@dataclass
+class Findings:
+    """What an import has learned beside the module."""
+
+    # As in `Trace`.
+    returned: tuple[list[Any], TreeSpec]
+    captured: list[torch.Tensor]
+    # Positions among the arguments: the buffers that get new values, and the scale.
+    updated: list[int]
+    scale_argument: int | None
+    fallbacks: list[Fallback]
+    # The shapes of the batch's tensors, and what must hold of their symbols.
+    shapes: list[Shape]
+    conditions: list[Any]
+
+
 @dataclass
 class StepImporter:
-    """Makes the module whose `main` gives the loss, the gradients and new buffers."""
+    """Makes the module whose `main` gives the loss, the gradients and new buffers.
+
+    It takes the parameters, the buffers, any loss scale and captured tensors, and
+    the batch. The objective's further tensors are its last results.
+    """
 
     model: torch.nn.Module
     batch: Batch
-    loss_fn: LossFunction | None
+    objective: Objective
     dynamic_shapes: object
     parts: MicroBatches
+    findings: Findings = field(init=False)
 
     def __post_init__(self) -> None:
         is_script = isinstance(self.model, torch.jit.ScriptModule)
@@ -67,34 +116,62 @@ class StepImporter:
             [_argument(*named) for named in group]
             for group in (*groups, self.batch.tensors.items())
         )
-        traced = trace(model, self.batch, self.loss_fn or cross_entropy, sizes)
+        objective = self.objective
+        with showing(f"tracing {type(model).__name__}"):
+            traced = trace(model, self.batch, objective, sizes)
         for argument, shape in zip(batch, sizes.traced_shapes(), strict=True):
             argument.type = TensorType(shape, argument.element)
+        scale = [Tensor(TensorType((), "f32"), "loss_scale")] * objective.takes_scale
+        captured = [_argument("captured", tensor) for tensor in traced.captured]
 
-        arguments, start = [*parameters, *buffers, *batch], Builder()
-        emitter = Emitter(call_key(start))
-        slope = emitter.constant(1, traced.loss_element)
-        translator = Translator(emitter, traced.graph, [*arguments, slope])
-        translator.translate(traced.graph.graph.nodes)
-        loss, gradients, updates, conditions = translator.results
-        for holds, (place, message) in zip(conditions, traced.assertions, strict=True):
-            emitter.location = place
-            loss = _assert(emitter, loss, holds, message)
+        start = Builder()
+        b, translator, (loss, gradients, buffers_after, further, checks) = _translate(
+            traced,
+            [*parameters, *buffers, *batch, *captured],
+            next(iter(scale), None),
+            call_key(start),
+        )
+        for holds, (place, message) in zip(checks, traced.assertions, strict=True):
+            b.location = place
+            loss = _assert(b, loss, holds, message)
+        self._check_further(further)
         trained = [number for number, found in enumerate(gradients) if found]
+        updated = {
+            len(parameters) + number: new
+            for number, new in enumerate(buffers_after)
+            if new is not buffers[number] or not objective.is_live
+        }
         main = Function(
             "main",
-            arguments,
-            start.ops + emitter.ops,
-            [loss, *(gradients[number] for number in trained), *updates],
+            [*parameters, *buffers, *scale, *captured, *batch],
+            start.ops + b.ops,
+            [loss, *(gradients[n] for n in trained), *updated.values(), *further],
             batch=[x for x, dim in zip(batch, sizes.dims(), strict=True) if dim == 0],
+            planned={x: sizes.planned(x.shape) for x in batch if is_dynamic(*x.shape)},
             parameters=len(parameters),
             gradient_of=dict(enumerate(trained, 1)),
-            updates={
-                1 + len(trained) + number: len(parameters) + number
-                for number in range(len(buffers))
-            },
+            updates=dict(enumerate(updated, 1 + len(trained))),
         )
-        return read_sizes(main, sizes.conditions(emitter.conditions))
+        fallbacks = translator.fallbacks_among(live_ops(main.ops, main.results))
+        conditions = sizes.conditions(b.conditions)
+        self.findings = Findings(
+            traced.returned,
+            traced.captured,
+            list(updated),
+            len(parameters) + len(buffers) if scale else None,
+            fallbacks,
+            sizes.traced_shapes(),
+            conditions,
+        )
+        return read_sizes(main, conditions)
+
+    def _check_further(self, further: Sequence[Tensor]) -> None:
+        is_mean = self.parts.loss == "mean" and self.parts.count > 1
+        if is_mean and any(result.rank for result in further):
+            raise Error(
+                'micro_loss="mean" gives the means of what the parts return, so '
+                "loss_fn may return only scalars"
+            )
 
     def _split(
         self, functions: Sequence[Function], sizes: DynamicShapes, from_part: bool

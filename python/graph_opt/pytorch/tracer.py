@@ -1,17 +1,14 @@
 """Traces a model's loss and gradients on fake tensors into one functional FX graph."""
 
-import copy
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch._dispatch.python import enable_python_dispatcher
 from torch._subclasses.fake_tensor import (
-    DataDependentOutputException,
-    DynamicOutputShapeException,
     FakeTensor,
     FakeTensorMode,
 )
@@ -23,65 +20,51 @@ from torch.fx import GraphModule
 from torch.fx._lazy_graph_module import _use_lazy_graph_module
 from torch.fx.experimental.proxy_tensor import get_proxy_mode, make_fx
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.utils import _pytree as pytree
 
 from graph_opt._native import Error
 from graph_opt.ir.values import Shape, widened
 from graph_opt.pytorch.autograd import differentiate
 from graph_opt.pytorch.batch import Batch
+from graph_opt.pytorch.borrowing import borrowed
+from graph_opt.pytorch.containers import holds_tensors, open_containers
 from graph_opt.pytorch.decomposer import remove_unused_nodes
 from graph_opt.pytorch.dynamic_shapes import DynamicShapes
 from graph_opt.pytorch.eager_rules import eager_rules
 from graph_opt.pytorch.locations import ExportedModelRunner, LocationTracker
+from graph_opt.pytorch.objective import Objective, against_target
 from graph_opt.pytorch.one_hot import restore_one_hot
 from graph_opt.pytorch.recomputation import GRADIENT
+from graph_opt.pytorch.symbols import SYMBOLIC
 from graph_opt.pytorch.tensors import element_type
+from graph_opt.pytorch.trace_errors import explain_failure
 from graph_opt.pytorch.translator import LOCATION
 from graph_opt.pytorch.watchers import DataWatcher, OpWatcher, keeping_eager_meaning
-
-LossFunction = Callable[[Any, Any], torch.Tensor]
 
 
 @dataclass
 class Trace:
     """A step, forward and backward.
 
-    The graph takes the parameters, the buffers, the batch's tensors and the
-    gradient of the loss. It returns the loss, a list of gradients, with None for
-    those that are zero, a list of the new buffers, and the condition of each
-    of `assertions`, which are their places and messages.
+    The graph takes the parameters, the buffers, the batch's tensors, the gradient of
+    the loss, and `captured`. It returns the loss, a list of gradients, with None for
+    those that are zero, a list of the new buffers, a list of the further tensors in
+    `returned`, and the condition of each of `assertions`, which are their places and
+    messages.
     """
 
     graph: GraphModule
     assertions: list[tuple[str, str]]
+    # The leaves of what the objective gave, with `...` for a tensor, and their tree.
+    returned: tuple[list[Any], pytree.TreeSpec]
+    # The tensors from outside the model that a live step reads.
+    captured: list[torch.Tensor]
 
     @property
     def loss_element(self) -> str:
         """The type in which to pass the gradient of the loss."""
         loss = self.graph.graph.output_node().all_input_nodes[0]
         return widened(element_type(loss.meta["val"].dtype))
-
-
-@contextmanager
-def _borrowed(
-    model: torch.nn.Module, stand_ins: dict[int, torch.Tensor]
-) -> Iterator[None]:
-    """Swaps the model's tensors, and afterwards undoes whatever was set on it."""
-    states = [(module, module.__dict__) for module in model.modules()]
-    try:
-        for module, state in states:
-            copied: dict[str, Any] = {
-                key: copy.copy(value) if isinstance(value, dict | list | set) else value
-                for key, value in state.items()
-            }
-            for tensors in (copied["_parameters"], copied["_buffers"]):
-                tensors.update(
-                    {key: stand_ins.get(id(t)) for key, t in tensors.items()}
-                )
-            object.__setattr__(module, "__dict__", copied)
-        yield
-    finally:
-        for module, state in states:
-            object.__setattr__(module, "__dict__", state)
 
 
 @contextmanager
@@ -113,16 +96,6 @@ def _detach(x: torch.Tensor) -> Any:
     return x if isinstance(x, FakeTensor) else torch.ops.aten.alias(x)
 
 
-def _explain(error: Exception) -> str:
-    if isinstance(error, DataDependentOutputException):
-        return f"{error.func} reads the value of a tensor into Python"
-    if isinstance(error, DynamicOutputShapeException):
-        return f"the shape of {error.func} depends on the values of a tensor"
-    if str(error).startswith("Guard failed"):
-        return f"it was exported for other shapes than the batch has ({error})"
-    return f"{type(error).__name__}: {error}"
-
-
 def _return_assertions(graph: GraphModule) -> list[tuple[str, str]]:
     """Keeps the conditions of `torch._assert_async`, which has no result to use."""
     asserts = torch.ops.aten._assert_async.default, torch.ops.aten._assert_async.msg
@@ -133,27 +106,62 @@ def _return_assertions(graph: GraphModule) -> list[tuple[str, str]]:
     return [(node.meta[LOCATION], "".join(map(str, node.args[1:]))) for node in nodes]
 
 
+def _capture_constants(graph: GraphModule) -> list[torch.Tensor]:
+    """Makes an argument of each tensor that existed before the trace."""
+    literal = torch.ops.aten.lift_fresh_copy.default
+    last = graph.graph.find_nodes(op="placeholder")[-1]
+    arguments: dict[str, Any] = {}
+    for node in graph.graph.find_nodes(op="get_attr"):
+        name = str(node.target)
+        if not torch.is_tensor(tensor := getattr(graph, name, None)) or any(
+            user.target is literal for user in node.users
+        ):
+            continue
+        if name not in arguments:
+            with graph.graph.inserting_after(last):
+                last = arguments[name] = graph.graph.placeholder(name)
+            last.meta = node.meta | {"val": node.meta.get("val", tensor)}
+        node.replace_all_uses_with(arguments[name])
+        graph.graph.erase_node(node)
+    return [getattr(graph, name) for name in arguments]
+
+
 class _Tracer:
     def __init__(
-        self, model: torch.nn.Module, batch: Batch, loss_fn: LossFunction
+        self, model: torch.nn.Module, batch: Batch, objective: Objective
     ) -> None:
-        self.model, self.batch, self.loss_fn = model, batch, loss_fn
+        self.model, self.batch, self.objective = model, batch, objective
         self.parameters = list(model.parameters())
         self.buffers = dict(model.named_buffers())
         self.state = [*self.parameters, *self.buffers.values()]
+        self.returned: Any = None
 
-    def _loss(
+    def _forward(
         self, tracker: LocationTracker, tensors: Sequence[torch.Tensor]
-    ) -> torch.Tensor:
-        inputs, target = self.batch.rebuild(tensors)
-        with tracker.at(type(self.model).__name__), DataWatcher():
-            if isinstance(self.model, GraphModule):
-                output = ExportedModelRunner(self.model, tracker).run(*inputs)
-            else:
-                tracker.watch_modules(self.model)
-                output = self.model(*inputs)
-        with tracker.at("loss"), DataWatcher():
-            return _check_loss(self.loss_fn(output, target))
+    ) -> tuple[torch.Tensor, list[torch.Tensor]]:
+        """The loss, and the further tensors that the objective gives."""
+        model, objective, call = self.model, self.objective, self.batch.rebuild(tensors)
+        forward: Any = model
+        if isinstance(model, GraphModule) and not call.keywords:
+            forward = ExportedModelRunner(model, tracker).run
+        else:
+            tracker.watch_modules(model)
+        dtype = objective.autocast
+        with (
+            tracker.at("loss"),
+            DataWatcher(),
+            torch.autocast(objective.device.type, dtype) if dtype else nullcontext(),
+            torch.set_grad_enabled(objective.has_gradients),
+        ):
+            returned = objective.compute(model, forward, call)
+            is_tuple = isinstance(returned, tuple) and returned
+            loss = _check_loss(returned[0] if is_tuple else returned)
+        leaves, structure = pytree.tree_flatten(open_containers(returned))
+        for leaf in leaves:
+            if isinstance(leaf, SYMBOLIC) or holds_tensors(leaf):
+                raise Error(f"a step cannot return a {type(leaf).__name__}")
+        self.returned = [... if torch.is_tensor(x) else x for x in leaves], structure
+        return loss, [x.detach() for x in leaves[1:] if torch.is_tensor(x)]
 
     def _new_buffers(self) -> list[torch.Tensor]:
         buffers = [self.model.get_buffer(name) for name in self.buffers]
@@ -200,16 +208,16 @@ class _Tracer:
         gradients = {}
         try:
             with (
-                _borrowed(
+                borrowed(
                     self.model, dict(zip(map(id, self.state), tensors, strict=False))
                 ),
                 OpWatcher(mode.tracer.graph),
             ):
-                loss = self._loss(tracker, inputs)
+                loss, further = self._forward(tracker, inputs)
                 self._check_parameters(parameters)
                 buffers, result = self._new_buffers(), loss.detach()
                 tracker.flush()
-                if trained and loss.requires_grad:
+                if trained and loss.requires_grad and self.objective.has_gradients:
                     held = dict(self.model.named_buffers())
                     tracker.watch_backward(loss)
                     # The loss's type was not known when the placeholder was made.
@@ -221,8 +229,10 @@ class _Tracer:
         except Error:
             raise
         except Exception as error:
-            raise Error(f"cannot trace {tracker.current}: {_explain(error)}") from error
-        return result, [gradients.get(parameter) for parameter in parameters], buffers
+            raise Error(
+                f"cannot trace {tracker.current}: {explain_failure(error)}"
+            ) from error
+        return result, list(map(gradients.get, parameters)), buffers, further
 
     def check_constants(self, graph: GraphModule) -> None:
         """A tensor not reached through its module would be frozen into the IR."""
@@ -240,16 +250,19 @@ class _Tracer:
 
 
 def trace(
-    model: torch.nn.Module, batch: Batch, loss_fn: LossFunction, sizes: DynamicShapes
+    model: torch.nn.Module, batch: Batch, objective: Objective, sizes: DynamicShapes
 ) -> Trace:
     """Computes nothing, and changes neither the model nor the random state."""
-    tracer = _Tracer(model, batch, loss_fn)
+    tracer = _Tracer(model, batch, objective)
     shapes = [*(tensor.shape for tensor in tracer.state), *sizes.stand_ins()]
     dtypes = [tensor.dtype for tensor in [*tracer.state, *batch.tensors.values()]]
     with (
         torch.inference_mode(False),
         torch.enable_grad(),
         torch.random.fork_rng(devices=[]),
+        # Libraries ask this before they read a tensor's values for a short cut.
+        torch.compiler._compile_session_context(),
+        torch.autograd.set_multithreading_enabled(False),
         keeping_eager_meaning(),
         enable_python_dispatcher(),
         eager_rules(),
@@ -258,23 +271,32 @@ def trace(
         torch.backends.mkldnn.flags(
             enabled=False, allow_tf32=None, fp32_precision=None
         ),
+        torch.backends.cudnn.flags(enabled=False, allow_tf32=None, fp32_precision=None)
+        if objective.device.type == "cuda"
+        else nullcontext(),
         silenced(FakeTensorMode.__module__),
         # The graph is only read, so it needs no Python code.
         _use_lazy_graph_module(True),
         sizes.symbols.tracing(allow_non_fake_inputs=True),
     ):
-        fakes = [torch.empty(s, dtype=d) for s, d in zip(shapes, dtypes, strict=True)]
-        fakes.append(torch.empty((), dtype=torch.float64))
+        fakes = [
+            torch.empty(shape, dtype=dtype, device=objective.device)
+            for shape, dtype in zip(shapes, dtypes, strict=True)
+        ]
+        fakes.append(torch.empty((), dtype=torch.float64, device=objective.device))
         step = dispatch_functionalize(tracer.step, FunctionalTensorMode())
         graph: GraphModule = make_fx(
             lambda *tensors: step(*tensors), {torch.ops.aten.detach.default: _detach}
         )(*fakes)
+    # An autocast around the caller keeps the casts of the fake weights.
+    torch.clear_autocast_cache()
     restore_one_hot(graph.graph)
     assertions = _return_assertions(graph)
     remove_unused_nodes(graph)
     tracer.check_constants(graph)
     graph.graph.find_nodes(op="placeholder")[-1].meta[GRADIENT] = True
-    return Trace(graph, assertions)
+    captured = _capture_constants(graph) if objective.is_live else []
+    return Trace(graph, assertions, tracer.returned, captured)
 
 
 def output_shape(model: torch.nn.Module, batch: Batch) -> Shape:
@@ -285,5 +307,5 @@ def output_shape(model: torch.nn.Module, batch: Batch) -> Shape:
         shapes.append(tuple(output.shape) if isinstance(output, torch.Tensor) else ())
         return torch.zeros(())
 
-    trace(model, batch, record, DynamicShapes(model, batch, None))
+    trace(model, batch, against_target(record), DynamicShapes(model, batch, None))
     return shapes[0]

@@ -195,7 +195,7 @@ class Translator:
                 try:
                     inner._translate_node(part)
                 except _REFUSALS as error:
-                    raise UnsupportedError(f"it needs {part.target}: {error}") from None
+                    raise type(error)(f"it needs {part.target}: {error}") from None
             self._emitter.conditions += body.conditions
             return inner.results
 

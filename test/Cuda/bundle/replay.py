@@ -10,7 +10,7 @@ from torch import Tensor
 
 from graph_opt import _native
 from graph_opt.compiled import CompiledModule
-from graph_opt.pytorch.backend import pytorch_op  # noqa: F401 (it registers itself)
+from graph_opt.pytorch import pytorch_op  # noqa: F401 (it registers itself)
 from graph_opt.pytorch.backend.calling import CompiledGraph, Convention
 
 

@@ -15,17 +15,11 @@ from graph_opt.ir.builder import Builder
 from graph_opt.ir.sizes import Symbolic
 from graph_opt.ir.values import Op, Tensor, TensorType, Value
 from graph_opt.pytorch.aten.registry import Opaque
-from graph_opt.pytorch.backend.calling import (
-    NATIVE_DTYPES,
-    Argument,
-    Convention,
-    Output,
-    Result,
-    name_of,
-)
-from graph_opt.pytorch.backend.fallback import FallbackTranslator, packed_type
-from graph_opt.pytorch.backend.views import dense_order, find_base, inverse, view_of
+from graph_opt.pytorch.backend.calling import Argument, Convention, Output
+from graph_opt.pytorch.fallback import FallbackTranslator, packed_type
 from graph_opt.pytorch.symbols import plain
+from graph_opt.pytorch.views import dense_order, find_base, inverse, view_of
+from graph_opt.pytorch_runtime.packing import NATIVE_DTYPES, Result, name_of
 from graph_opt.pytorch_runtime.tensors import DTYPES
 
 _CHANNELS_LAST = [0, 2, 3, 1]

@@ -9,9 +9,9 @@ from torch._guards import detect_fake_mode
 from torch.fx import Graph, GraphModule, Node
 from torch.utils.checkpoint import CheckpointPolicy
 
-from graph_opt.pytorch.backend.views import find_base
 from graph_opt.pytorch.recomputation import GRADIENT, RECOMPUTED
 from graph_opt.pytorch.translator import DRAW, Draw, is_random
+from graph_opt.pytorch.views import find_base
 from graph_opt.pytorch_runtime.generator import draw_key, keyed
 
 # The name of the node that hands a call's key from the forward to the backward graph.

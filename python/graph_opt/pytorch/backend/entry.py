@@ -19,8 +19,8 @@ from graph_opt.pytorch.backend.checkpoints import (
 from graph_opt.pytorch.backend.lowering import Residuals, Role
 from graph_opt.pytorch.backend.obstacles import find_device, find_obstacle
 from graph_opt.pytorch.backend.runner import GraphRunner, Options
-from graph_opt.pytorch.backend.transfers import partition_with_transfers
 from graph_opt.pytorch.eager_rules import eager_rules
+from graph_opt.pytorch.transfers import partition_with_transfers
 
 MakeRunner = Callable[[GraphModule, Role, Residuals], Callable[[list[Any]], Any]]
 

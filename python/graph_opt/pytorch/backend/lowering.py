@@ -22,8 +22,8 @@ from graph_opt.pytorch.backend.checkpoints import (
     unwrap_draws,
 )
 from graph_opt.pytorch.backend.effects import unwrap_effects
-from graph_opt.pytorch.backend.fallback import FallbackTranslator, ResultNeededError
 from graph_opt.pytorch.backend.obstacles import find_device
+from graph_opt.pytorch.fallback import FallbackTranslator, ResultNeededError
 from graph_opt.pytorch.one_hot import restore_one_hot
 from graph_opt.pytorch.symbols import plain
 from graph_opt.pytorch.translator import DRAW, LOCATION, is_random

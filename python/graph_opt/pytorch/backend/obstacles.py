@@ -15,9 +15,9 @@ from torch.fx.experimental.symbolic_shapes import (
 from torch.utils._pytree import tree_leaves
 
 from graph_opt.pytorch.backend.effects import WITH_EFFECTS
-from graph_opt.pytorch.backend.transfers import check_transfer
-from graph_opt.pytorch.backend.views import find_base
 from graph_opt.pytorch.symbols import NUMBERS
+from graph_opt.pytorch.transfers import check_transfer
+from graph_opt.pytorch.views import find_base
 from graph_opt.pytorch_runtime.generator import draw_key, keyed
 
 _aten: Any = torch.ops.aten

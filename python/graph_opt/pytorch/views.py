@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import torch
 from torch.fx import Node
 
-from graph_opt.pytorch.backend.calling import View
-from graph_opt.pytorch.backend.transfers import is_wait
 from graph_opt.pytorch.symbols import plain
+from graph_opt.pytorch.transfers import is_wait
+from graph_opt.pytorch_runtime.packing import View
 
 # These show a tensor's storage through a change of sign.
 _NEGATING = (torch.ops.aten._conj.default, torch.ops.aten._neg_view.default)

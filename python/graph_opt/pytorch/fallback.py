@@ -13,23 +13,23 @@ from torch.utils._pytree import tree_flatten, tree_leaves, tree_unflatten
 
 from graph_opt._native import Error
 from graph_opt.ir.printer import string_literal, verbatim
-from graph_opt.ir.sizes import DynamicSizeError, is_dynamic
+from graph_opt.ir.sizes import DynamicSizeError, Symbolic, is_dynamic
 from graph_opt.ir.values import Op, Tensor, TensorType
+from graph_opt.pytorch import pytorch_op
 from graph_opt.pytorch.aten.registry import Emitter, Opaque, aten
-from graph_opt.pytorch.backend import pytorch_op
-from graph_opt.pytorch.backend.calling import NATIVE_DTYPES, name_of, pack
-from graph_opt.pytorch.backend.transfers import InFlight, starts_transfer
-from graph_opt.pytorch.backend.views import (
+from graph_opt.pytorch.symbols import plain
+from graph_opt.pytorch.tensors import UnsupportedError, constant, tensor_type
+from graph_opt.pytorch.transfers import InFlight, is_transfer, starts_transfer
+from graph_opt.pytorch.translator import DRAW, Translator, is_random
+from graph_opt.pytorch.views import (
     dense_order,
     find_base,
     inverse,
     storage_size,
     view_of,
 )
-from graph_opt.pytorch.symbols import plain
-from graph_opt.pytorch.tensors import UnsupportedError, constant, tensor_type
-from graph_opt.pytorch.translator import DRAW, Translator, is_random
 from graph_opt.pytorch_runtime.generator import draw_key
+from graph_opt.pytorch_runtime.packing import NATIVE_DTYPES, name_of, pack
 from graph_opt.report import Fallback
 
 _READS_STORAGE = (
@@ -52,9 +52,26 @@ def packed_type(tensor: torch.Tensor) -> TensorType:
     return TensorType((*map(plain, tensor.shape), tensor.element_size()), "i8")
 
 
-def _has_symbols(value: object) -> bool:
-    numbers = tree_leaves(view_of(value) if isinstance(value, torch.Tensor) else value)
-    return is_dynamic(*map(plain, numbers))
+def _has_symbols(node: Node) -> bool:
+    values = tree_leaves([x.meta.get("val") for x in (node, *node.all_input_nodes)])
+    numbers = [view_of(x) if isinstance(x, torch.Tensor) else x for x in values]
+    return is_dynamic(*map(plain, tree_leaves(numbers)))
+
+
+class _Sizes:
+    """The symbolic sizes that PyTorch gets, as the dimensions of an empty operand."""
+
+    def __init__(self) -> None:
+        self.shape: list[Any] = [0]
+
+    def refer(self, size: Any) -> Any:
+        if not isinstance(size, Symbolic):
+            return size
+        if not (size.expr.is_integer and size.expr.is_nonnegative):
+            raise DynamicSizeError(f"it takes the number {size}")
+        if size not in self.shape:
+            self.shape.append(size)
+        return {"size": self.shape.index(size)}
 
 
 class ResultNeededError(Exception):
@@ -141,15 +158,16 @@ class FallbackTranslator(Translator):
         # PyTorch's decompositions raise whatever they like for what they refuse.
         except Exception as error:
             del emitter.ops[mark:]
+            # For one size the op may be native; a transfer has no result to size.
+            is_unmapped = isinstance(error, UnsupportedError) and not is_transfer(node)
             reason = str(error) if isinstance(error, Error) else repr(error)
+            if not is_unmapped and _has_symbols(node):
+                raise DynamicSizeError(reason) from None
         else:
             for value in tree_leaves(results):
                 if isinstance(value, Opaque):
                     self._makers.setdefault(value, node)
             return results
-        values = [each.meta.get("val") for each in (node, *node.all_input_nodes)]
-        if any(map(_has_symbols, tree_leaves(values))):
-            raise DynamicSizeError(reason)
         return self._bind(node, op, reason)
 
     def _check_native(self, node: Node) -> None:
@@ -181,18 +199,19 @@ class FallbackTranslator(Translator):
                 return _Operand(
                     self._emitter.transpose(self.tensor(source), order), form
                 )
-            form["strides"] = view_of(fake)[1]
+            if not is_dynamic(*(strides := view_of(fake)[1])):
+                form["strides"] = strides
         return _Operand(self.tensor(source), form)
 
     def _bind(self, node: Node, op: OpOverload, reason: str) -> Any:
         sources: dict[Node, Any] = {}
         operands: list[_Operand] = []
+        sizes = _Sizes()
         for source in node.all_input_nodes:
             if isinstance(value := self.value(source), InFlight):
                 sources[source] = {"in_flight": value.name}
-            elif isinstance(value, int | float):
-                # A symbolic size that tracing has found to be fixed.
-                sources[source] = value
+            elif isinstance(value, int | float | Symbolic):
+                sources[source] = sizes.refer(value)
             else:
                 sources[source] = {"operand": len(operands)}
                 operands.append(self._operand(node, op, source))
@@ -202,20 +221,25 @@ class FallbackTranslator(Translator):
         used = [] if starts_transfer(node) else _used_leaves(node)
         results = {index: Tensor(packed_type(fakes[index])) for index in used}
         leaves: list[Any] = list(map(results.get, range(len(fakes))))
-        call = {
+        call: dict[str, Any] = {
             "args": pytorch_op.encode(args),
             "kwargs": {key: pytorch_op.encode(v) for key, v in kwargs.items()},
-            "operands": [operand.form for operand in operands],
             "results": [(index, name_of(fakes[index].dtype)) for index in used],
         }
         if draw := node.meta.get(DRAW):
-            key = self._emitter.key
+            key = self._emitter.stream.key
             call["draw"] = {"key": len(operands), "label": draw.label}
             operands.append(_Operand(key, {"dtype": "int64", "device": None}))
-            call["operands"] = [operand.form for operand in operands]
         if starts_transfer(node):
             leaves = [InFlight(f"{node.name}.{index}") for index in range(len(fakes))]
             call["in_flight"] = [leaf.name for leaf in leaves]
+        types = [(list(map(sizes.refer, r.shape)), r.element) for r in results.values()]
+        name = pytorch_op.NAME
+        if is_dynamic(*sizes.shape):
+            name, call["types"] = pytorch_op.DYNAMIC_NAME, types
+            carrier = self._emitter.constant(0, "i8", tuple(sizes.shape))
+            operands.append(_Operand(carrier, {"dtype": "int8", "device": None}))
+        call["operands"] = [operand.form for operand in operands]
 
         # Only PyTorch's own ops are known to do nothing but compute their results.
         is_pure = op.namespace in ("aten", "prims") and op._schema.returns
@@ -227,8 +251,13 @@ class FallbackTranslator(Translator):
             "prim",
             [operand.value for operand in operands],
             list(results.values()),
-            f'"{pytorch_op.NAME}"({{operands}}) attrs {text} : {{signature}}',
+            f'"{name}"({{operands}}) attrs {text} : {{signature}}',
         )
         prim.has_effects = has_effects
         self._fallbacks[prim] = Fallback(str(op), prim.location, reason)
+        for index, result in results.items():
+            if is_dynamic(*result.shape):
+                # This tells the compiler which sizes the result has.
+                sized = [result, self._emitter.sizes(result.shape)]
+                leaves[index] = self._emitter.op("reshape", sized, result.shape)
         return tree_unflatten(leaves, structure)

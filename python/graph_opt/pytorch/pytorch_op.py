@@ -9,12 +9,14 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves
 
+from graph_opt.ir.values import TensorType
 from graph_opt.primitives.registry import primitive
-from graph_opt.pytorch.backend.calling import Result, name_of, pack
 from graph_opt.pytorch.tensors import UnsupportedError
 from graph_opt.pytorch_runtime.generator import keyed
+from graph_opt.pytorch_runtime.packing import Result, name_of, pack
 
 NAME = "PyTorch"
+DYNAMIC_NAME = "PyTorchDynamic"
 
 
 class _Transfers(threading.local):
@@ -49,6 +51,8 @@ def _decode(value: Any, operands: list[Any]) -> Any:
             return [_decode(item, operands) for item in value]
         case {"operand": index}:
             return operands[index]
+        case {"size": axis}:
+            return operands[-1].shape[axis]
         case {"in_flight": name}:
             tensor, sources = _transfers.started[name].pop()
             operands.append(sources)  # They must outlive the wait.
@@ -109,3 +113,14 @@ class PyTorchOp:
             _transfers.started[name].append((result, operands))
         # Some kernels give another type than their readers were traced for.
         return [pack(results[i].to(getattr(torch, to))) for i, to in call["results"]]
+
+
+def _infer(*operands: TensorType, call: str) -> list[TensorType]:
+    return [
+        TensorType(tuple(_decode(shape, [operands[-1]])), element)
+        for shape, element in json.loads(call)["types"]
+    ]
+
+
+# Its last operand is empty, and has the call's symbolic sizes as its dimensions.
+primitive(DYNAMIC_NAME, required=["op", "call"], infer=_infer)(PyTorchOp)

@@ -35,6 +35,10 @@ def _collective_name(node: Node) -> str:
     return ""
 
 
+def is_transfer(node: Node) -> bool:
+    return bool(_collective_name(node))
+
+
 def is_wait(node: Node) -> bool:
     return _collective_name(node) in _WAITS
 
