@@ -49,6 +49,14 @@ class Remark:
 
 
 @dataclass(frozen=True)
+class GraphBreak:
+    """Where Dynamo ended a graph to run Python. `location` is a file and a line."""
+
+    location: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Graph:
     """One compiled graph. With the target "eager", PyTorch runs all of it."""
 
@@ -83,6 +91,7 @@ class Graph:
 @dataclass(frozen=True, repr=False)
 class Report:
     graphs: Sequence[Graph]
+    breaks: Sequence[GraphBreak] = ()
 
     @property
     def fallbacks(self) -> list[Fallback]:
@@ -97,17 +106,25 @@ class Report:
         for number, graph in enumerate(self.graphs):
             lines.append(f"graph {number}: {graph.role}, target {graph.target}")
             lines += (f"  {line}" for line in graph.describe())
+        lines += (f"graph break at {x.location}: {x.reason}" for x in self.breaks)
         return "\n".join(lines) or "torch.compile has compiled nothing"
 
 
 _graphs: deque[Graph] = deque(maxlen=1000)
+_breaks: deque[GraphBreak] = deque(maxlen=1000)
 on_clear_caches(_graphs.clear)
+on_clear_caches(_breaks.clear)
 
 
 def record(graph: Graph) -> None:
     _graphs.append(graph)
 
 
+def record_break(graph_break: GraphBreak) -> None:
+    if graph_break not in _breaks:
+        _breaks.append(graph_break)
+
+
 def explain() -> Report:
     """The last 1,000 graphs that torch.compile has compiled since clear_caches."""
-    return Report(list(_graphs))
+    return Report(list(_graphs), list(_breaks))

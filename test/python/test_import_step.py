@@ -275,7 +275,8 @@ def test_random_tensors():
             lambda x: x * x.sum().item(),
             r"trace 1: .* reads the value .*test_import_step.py:\d+; torch.compile",
         ),
-        (lambda x: x[x > 0], "cannot trace 1: the shape of .* depends on the values"),
+        (lambda x: x if len(x[x > 0]) else -x, "trace 1: it branches on a size that"),
+        (lambda x: x * x.long().unique().sum(), "in 1: .* shape depends on a tensor's"),
         (lambda x: x @ x, "cannot trace 1: RuntimeError"),
     ],
 )
@@ -300,6 +301,25 @@ def test_a_fallback_takes_any_size(x, labels):
         batch = (x[:rows],), labels[:rows]
         actual = run_step(module, model, *batch, "cpu", optimize=True)
         torch.testing.assert_close(actual, eager_step(model, *batch))
+
+
+@pytest.mark.parametrize(
+    "loss_fn",
+    [
+        lambda y, t: F.cross_entropy(y[t > 0], t[t > 0], reduction="sum"),
+        lambda y, t: y[y * t[:, None] > 0].square().sum(),
+        lambda y, t: y.masked_select(t[:, None] > 1).exp().sum(),
+        lambda y, t: y[:, y[0] * t.sum() > 0].sin().sum(),
+        lambda y, t: y[t.nonzero()[:, 0]].sin().sum(),
+    ],
+)
+def test_a_mask_picks_as_many_as_the_data_says(x, labels, loss_fn):
+    model = nn.Linear(5, 5).double()
+    module = graph_opt.from_torch(model, (x,), labels, loss_fn)
+    assert not module.fallbacks
+    for target in (labels, labels * 0, labels * 0 + 2):
+        actual = run_step(module, model, (x,), target, "cpu", optimize=True)
+        torch.testing.assert_close(actual, eager_step(model, (x,), target, loss_fn))
 
 
 def test_a_result_that_the_mapping_leaves_out(x, labels):

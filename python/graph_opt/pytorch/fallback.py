@@ -204,6 +204,10 @@ class FallbackTranslator(Translator):
         return _Operand(self.tensor(source), form)
 
     def _bind(self, node: Node, op: OpOverload, reason: str) -> Any:
+        if node.meta.get("unbacked_bindings"):
+            raise DynamicSizeError(
+                f"{reason}, and its shape depends on a tensor's values"
+            )
         sources: dict[Node, Any] = {}
         operands: list[_Operand] = []
         sizes = _Sizes()

@@ -85,7 +85,7 @@ class Symbols(ShapeEnv):
     def __init__(self) -> None:
         super().__init__(
             allow_scalar_outputs=False,
-            allow_dynamic_output_shape_ops=False,
+            allow_dynamic_output_shape_ops=True,
             specialize_zero_one=False,
             duck_shape=False,
         )
@@ -135,7 +135,9 @@ class Symbols(ShapeEnv):
             bounds = self.var_to_range[made]
             tests += [made >= bounds.lower] if bounds.lower > 0 else []
             tests += [made <= bounds.upper] if bounds.upper < _LARGEST else []
-        return [test.xreplace(self.meanings) for test in tests]
+        # The ops themselves check the sizes that depend on data.
+        known = (test for test in tests if not free_unbacked_symbols(test))
+        return [test.xreplace(self.meanings) for test in known]
 
     @contextmanager
     def tracing(self, **options: Any) -> Iterator[None]:
@@ -143,7 +145,7 @@ class Symbols(ShapeEnv):
         with (
             _recording_guards(),
             _config.patch(backed_size_oblivious=bool(self._made)),  # type: ignore[attr-defined]
-            FakeTensorMode(shape_env=self if self._made else None, **options),
+            FakeTensorMode(shape_env=self, **options),
         ):
             yield
 
@@ -153,12 +155,14 @@ def plain(number: Any) -> Any:
     if not isinstance(number, SYMBOLIC):
         return number
     expr, owner = number.node.expr, number.node.shape_env
-    if free_unbacked_symbols(expr):
-        raise DynamicSizeError("a shape depends on the values of a tensor")
+    unbacked = free_unbacked_symbols(expr)
     if isinstance(owner, Symbols):
-        expr = expr.xreplace(owner.meanings)
+        expr = expr.xreplace(owner.meanings | {s: symbol(s.name) for s in unbacked})
+    elif unbacked:
+        raise DynamicSizeError("a shape depends on the values of a tensor")
     return from_expression(expr)
 
 
 def example_of(size: Any) -> int:
-    return size if isinstance(size, int) else int(size.node.hint)
+    """A size that depends on data has none, and stands for a long axis."""
+    return size if isinstance(size, int) else int(size.node.hint or 2)

@@ -14,6 +14,7 @@ from graph_opt.ir.values import Shape, Tensor
 from graph_opt.pytorch.aten.indexing import along_axis, subject, summable, with_size
 from graph_opt.pytorch.aten.masks import put_where
 from graph_opt.pytorch.aten.registry import Emitter, aten, maps
+from graph_opt.pytorch.aten.selections import take_where
 from graph_opt.pytorch.aten.strided import restore_order
 from graph_opt.pytorch.tensors import UnsupportedError
 
@@ -90,6 +91,8 @@ def _plan(b: Emitter, x: Tensor, subscripts: Subscripts) -> _Lookup:
 
 @maps(aten.index.Tensor, aten._unsafe_index.Tensor)
 def index(b: Emitter, x: Tensor, subscripts: Subscripts) -> Tensor:
+    if any(each and each.element == "i1" for each in subscripts):
+        return take_where(b, x, subscripts)
     plan = _plan(b, x, subscripts)
     operands = [plan.merged, plan.positions]
     if not plan.by_element:

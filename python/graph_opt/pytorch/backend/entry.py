@@ -10,6 +10,7 @@ from torch._functorch import config
 from torch._guards import TracingContext
 from torch.fx import GraphModule
 
+from graph_opt import report
 from graph_opt._native import Error
 from graph_opt.pytorch.backend.aliasing import OverlapGuard
 from graph_opt.pytorch.backend.checkpoints import (
@@ -80,6 +81,14 @@ def split(
     return compiled
 
 
+def _record_break(graph: GraphModule) -> None:
+    ending = getattr(graph, "compile_subgraph_reason", None)
+    if ending is not None and ending.graph_break:
+        places = [f"{frame.filename}:{frame.lineno}" for frame in ending.user_stack]
+        reason = ending.reason.strip().partition("\n")[0]
+        report.record_break(report.GraphBreak(places[-1] if places else "?", reason))
+
+
 def compile_graph(
     graph: GraphModule,
     example_inputs: Sequence[Any],
@@ -92,5 +101,6 @@ def compile_graph(
     if unknown := [name for name in options or {} if name not in known]:
         raise Error(f"unknown option {unknown[0]!r}; expected {', '.join(known)}")
     chosen = Options(**options or {})
+    _record_break(graph)
     runner = partial(GraphRunner, options=chosen)
     return split(graph, example_inputs, runner, chosen.eager_random)
