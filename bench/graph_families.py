@@ -167,6 +167,27 @@ def primitives(ops: int) -> Iterator[str]:
     yield f"graph.return %y{count} : !x }}"
 
 
+def tied_heads(ops: int) -> Iterator[str]:
+    """Many output layers with their losses, all tied to one embedding."""
+    count = ops // 8
+    yield "!m = tensor<4x4xf32>\n!i = tensor<4xi64>\n!s = tensor<f32>"
+    yield "graph.func @main(%x0: !m, %w: !m, %i: !i, %l0: !s) -> (!s, !m) {"
+    yield "%one = graph.constant dense<1.0> : !s"
+    yield "%zeros = graph.constant dense<0.0> : !m"
+    yield "%g0 = graph.neg %w : !m"
+    for i in range(count):
+        yield f"%z{i} = graph.matmul %x{i}, %w transpose_b : (!m, !m) -> !m"
+        yield f"%c{i}:2 = graph.cross_entropy %z{i}, %i : (!m, !i) -> (!s, !m)"
+        yield f"%l{i + 1} = graph.add %l{i}, %c{i}#0 : !s"
+        yield f"%d{i} = graph.cross_entropy_grad %one, %c{i}#1, %i : (!s, !m, !i) -> !m"
+        yield f"%x{i + 1} = graph.matmul %d{i}, %w : (!m, !m) -> !m"
+        yield f"%h{i} = graph.matmul %d{i}, %x{i} transpose_a : (!m, !m) -> !m"
+        yield f"%e{i} = graph.scatter_add %zeros, %i, %x{i + 1} axis 0"
+        yield "  : (!m, !i, !m) -> !m"
+        yield f"%g{i + 1} = graph.add_n %g{i}, %h{i}, %e{i} : (!m, !m, !m) -> !m"
+    yield f"graph.return %l{count}, %g{count} : !s, !m }}"
+
+
 def sliced_concats(ops: int) -> Iterator[str]:
     """One concat of many pieces that is cut up again, after a chain of small ones."""
     count = ops // 8

@@ -15,6 +15,7 @@ PARTITION = "step-parallel{devices=2}"
 LINK = "link-custom-op"
 VERIFY = "graph-verify-schedule"
 OVERLAP = "overlap-collectives"
+CHUNKS = "chunk-cross-entropy{rows=1 min-logits=0}"
 CLOSURES = "graph-convert-closures"
 OPTIMIZE = "graph-optimize"
 # Each stage of a lowering is measured as a part of these pipelines.
@@ -68,6 +69,8 @@ CASES = [
     Case(graphs.dynamic_chain, ["graph-unlink", VERIFY], LINK, "linked"),
     Case(graphs.primitives, ["expand-composites", BIND]),
     Case(graphs.sliced_concats, ["merge-concat-slice"]),
+    Case(graphs.tied_heads, [CHUNKS, "accumulate-scatters"]),
+    Case(graphs.tied_heads, ["graph-loop-over-chunks"], CHUNKS, "joined"),
     Case(graphs.strategies, ["step-parallel"]),
     Case(
         graphs.sharded_layers,

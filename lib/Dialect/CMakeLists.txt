@@ -9,6 +9,7 @@ graph_layer(GraphDialect
     Composites/Composite.cpp
     Composites/Expansion.cpp
     Composites/Expression.cpp
+    Composites/LossOps.cpp
     Composites/PrimitiveSpellings.cpp
     Composites/SoftmaxOps.cpp
     Composites/Spelling.cpp

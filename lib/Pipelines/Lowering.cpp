@@ -10,6 +10,7 @@
 #include "graph/Pipelines/Passes.h"
 #include "graph/Transforms/Composites/Passes.h"
 #include "graph/Transforms/Layout/Passes.h"
+#include "graph/Transforms/Losses/Passes.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassInstrumentation.h"
@@ -35,6 +36,8 @@ static std::string getPipelineName(Target target) {
 /// To plain functions of the ops that the target has a lowering for.
 static void addPreparation(OpPassManager &passes, Target target) {
   passes.addPass(createLowerTosa());
+  // A GPU would have to be waited for, to learn how many rows have a label.
+  passes.addPass(createLoopOverChunks({.skipsIgnored = target == Target::Cpu}));
   passes.addPass(createInlineComposites(target));
   passes.addPass(createConvertClosures());
   passes.addPass(createConvertElementwiseToLinalgPass());

@@ -42,6 +42,7 @@ static SmallVector<std::unique_ptr<Pass>> listPasses(const Options &options) {
   add(createUnlink());
   // This goes early, while the ops that carry strategies are all there.
   add(createStepParallel({.ifNeeded = true}));
+  add(createChunkCrossEntropy());
   // Matrix products inside composites can accumulate only once they are in
   // sight. Each lowering expands what only the other target has a kernel for.
   add(createInlineComposites({Target::Cpu, Target::Cuda}));
@@ -61,6 +62,7 @@ static SmallVector<std::unique_ptr<Pass>> listPasses(const Options &options) {
   simplify();
   // This leaves adds in the closed functions for the next passes to absorb.
   add(createAccumulateAcrossCalls());
+  add(createAccumulateScatters());
   add(createChannelsLast());
   // This comes before aggregation, where merging two covers would cost a copy.
   simplify();

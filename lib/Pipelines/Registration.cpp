@@ -42,6 +42,7 @@ void graph::registerPasses() {
     registerCompositesPasses();
     registerInliningPasses();
     registerConcatsPasses();
+    registerLossesPasses();
     registerAccumulationPasses();
     registerLayoutPasses();
     registerPartitionPasses();

@@ -15,6 +15,7 @@
 // RUN: sed -E 's/(line|column) = [0-9]+//g' %t | diff - %t.steps
 
 // CHECK: graph-lower-tosa
+// CHECK-NEXT: graph-loop-over-chunks
 // CHECK-NEXT: expand-composites
 // CHECK-NEXT: graph-convert-closures
 // CHECK-NEXT: convert-elementwise-to-linalg

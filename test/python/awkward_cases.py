@@ -208,7 +208,8 @@ def add_composites(ops, size):
         dtypes = None
         if case.statistics:
             wide = torch.promote_types(ops.dtype, torch.float32)
-            dtypes = [ops.dtype, *(wide for _ in case.statistics)]
+            count = max(case.statistics) + 1
+            dtypes = [wide if n in case.statistics else ops.dtype for n in range(count)]
         reference = REFERENCES.get(case.name, case.reference)
         if "causal" in case.form:
             reference = partial(reference, causal=True, scale=0.75)

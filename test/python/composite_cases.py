@@ -357,6 +357,14 @@ def cross_entropy(random, shape, labels, form, **options):
     ]
 
 
+def linear_cross_entropy(random):
+    def losses(x, w, labels):
+        return F.cross_entropy(x @ w.T, labels, reduction="none")
+
+    operands = [random(4, 3), random(5, 3), torch.tensor([4, -100, 0, 2])]
+    return Case("linear_cross_entropy", operands, losses, "chunk 3", statistics=(0,))
+
+
 def transformer_ops(random):
     tokens, table = torch.tensor([[4, 0, 2], [2, 2, 1]]), random(5, 4)
     # The second query sees no key.
@@ -388,6 +396,7 @@ def transformer_ops(random):
             reduction="none",
         ),
         *cross_entropy(random, (3, 5), tokens[0], "reduction sum", reduction="sum"),
+        linear_cross_entropy(random),
     ]
 
 

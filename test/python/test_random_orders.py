@@ -19,12 +19,14 @@ FIRST = int(os.environ.get("GRAPH_RANDOM_FIRST", "0"))
 # The other stages of a lowering have one order, in which every program here runs.
 PASSES = [
     "accumulate-across-calls",
+    "accumulate-scatters",
     "allreduce-pull-down",
     "begin-end-overlap-inline",
     "begin-end-overlap-inline{select=cost}",
     "bind-python-prims",
     "canonicalize",
     "cast-before-gather",
+    "chunk-cross-entropy",
     "cse",
     "cudnn-inplace-aggregate",
     "cudnn-inplace-aggregate{mark-only}",
@@ -36,6 +38,7 @@ PASSES = [
     "graph-finish-channels-last",
     "graph-fuse-batch-norm",
     "graph-inline",
+    "graph-loop-over-chunks",
     "graph-lower-tosa",
     "graph-optimize",
     "graph-unlink",

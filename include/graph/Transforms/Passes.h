@@ -10,6 +10,7 @@
 #include "graph/Transforms/DynamicShapes/Passes.h"
 #include "graph/Transforms/Inlining/Passes.h"
 #include "graph/Transforms/Layout/Passes.h"
+#include "graph/Transforms/Losses/Passes.h"
 #include "graph/Transforms/MicroBatches/Passes.h"
 #include "graph/Transforms/Overlap/Passes.h"
 #include "graph/Transforms/Partition/Passes.h"

@@ -4,6 +4,7 @@
 
 #include "Bufferizer.h"
 #include "graph/Analysis/FunctionGraph.h"
+#include "graph/Conversion/GraphToLinalg/Indexing.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Matchers.h"
 
@@ -14,7 +15,8 @@ using namespace mlir::graph;
 /// null.
 Value Updates::findSuccessor(OpOperand &use) const {
   Operation *op = use.getOwner();
-  if (getViewed(op) == use.get())
+  if (getViewed(op) == use.get() ||
+      (isOrderedUpdate(op) && use.getOperandNumber() == 0))
     return op->getResult(0);
   if (auto call = dyn_cast<func::CallOp>(op)) {
     auto found = resultOfArgument.find(

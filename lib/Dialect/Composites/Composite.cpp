@@ -8,6 +8,7 @@
 
 void mlir::graph::addCompositeOps(Dialect &dialect) {
   addActivationOps(dialect);
+  addLossOps(dialect);
   addSoftmaxOps(dialect);
   addTensorOps(dialect);
   addTransformerOps(dialect);

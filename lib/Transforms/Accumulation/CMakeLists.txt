@@ -2,6 +2,7 @@ graph_layer(Accumulation
   USES DynamicShapes
   SOURCES
     AccumulateAcrossCalls.cpp
+    AccumulateScatters.cpp
     CalleeFamilies.cpp
     CudnnInplaceAggregate.cpp
     FuseBatchNorm.cpp

@@ -3,7 +3,7 @@
 #include "Expander.h"
 #include "graph/Analysis/Bytes.h"
 #include "graph/Dialect/BoundPrims.h"
-#include "graph/Dialect/Composites/Composite.h"
+#include "graph/Dialect/Composites/LossOps.h"
 #include "graph/Dialect/Runtime/LibraryInterfaces.h"
 #include "graph/Support/Output.h"
 #include "graph/Transforms/Composites/Passes.h"
@@ -114,7 +114,9 @@ LogicalResult ModuleExpander::readOptions() {
 bool ModuleExpander::isKept(Operation *op) const {
   return skipped.contains(getCompositeName(op)) ||
          llvm::any_of(targets, [&](Target target) {
-           return rt::chooseRoutine(op, target).has_value();
+           // Every target runs this one in chunks.
+           return isa<LinearCrossEntropyOp>(op) ||
+                  rt::chooseRoutine(op, target).has_value();
          });
 }
 

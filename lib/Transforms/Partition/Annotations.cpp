@@ -2,6 +2,7 @@
 
 #include "Annotations.h"
 
+#include "graph/Dialect/Composites/LossOps.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Dialect/Sharding/Marks.h"
@@ -146,6 +147,9 @@ SmallVector<unsigned> graph::getAnnotatedOperands(Operation *op, size_t count) {
       all.push_back(index);
   if (all.size() == count)
     return all;
+  // A strategy for an output layer is that of its product.
+  if (isa<LinearCrossEntropyOp>(op) && count == 2)
+    return {0, 1};
   ShardingRule rule = getRuleOf(op);
   auto shaped = dyn_cast<ShapeDependenceOpInterface>(op);
   SmallVector<unsigned> data = llvm::filter_to_vector(all, [&](unsigned index) {

@@ -38,6 +38,30 @@ def AccumulateAcrossCalls : Graph_UnlinkedPass<"accumulate-across-calls"> {
   let dependentDialects = ["::mlir::graph::GraphDialect"];
 }
 
+def AccumulateScatters : Graph_UnlinkedPass<"accumulate-scatters"> {
+  let summary = "Lets scatter_add add into the other terms of its sum";
+  let description = [{
+    An embedding's gradient then touches only the rows that were looked up, in the
+    buffer of a tied output layer's gradient or of the micro-batches' sum so far.
+
+    ```mlir
+    %rows = graph.scatter_add %zeros, %tokens, %dy axis 0
+    %sum = graph.add %dw, %rows
+    ```
+
+    becomes
+
+    ```mlir
+    %sum = graph.scatter_add %dw, %tokens, %dy axis 0
+    ```
+
+    Not handled: a scatter that has another reader or comes before another term, more
+    than 16 in a row, types of under 32 bits, and sums that broadcast, have a dynamic
+    shape or carry a mark.
+  }];
+  let dependentDialects = ["::mlir::graph::GraphDialect"];
+}
+
 def CudnnInplaceAggregate
     : Graph_UnlinkedPass<"cudnn-inplace-aggregate"> {
   let summary = "Turns gradient sums into cover and accumulation groups";

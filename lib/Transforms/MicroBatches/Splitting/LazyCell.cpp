@@ -2,9 +2,11 @@
 
 #include "LazyCell.h"
 
+#include "graph/Dialect/Composites/LossOps.h"
 #include "graph/Dialect/Sizes.h"
 #include "graph/Transforms/MicroBatches/BackwardFunction.h"
 #include "mlir/IR/IRMapping.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -198,6 +200,29 @@ static void finishOutputs(Part &part, ArrayRef<PartOutput> outputs,
   }
 }
 
+/// Leaves to the backward pass a loss that comes with its gradients, and what
+/// follows from it. Only there can they be added to the sums so far.
+static void deferLosses(Block &body, DenseSet<Operation *> &forward,
+                        BitVector &isForward) {
+  DenseSet<Operation *> deferred;
+  for (Operation &op : body) {
+    auto loss = dyn_cast<LinearCrossEntropyOp>(op);
+    if (!forward.contains(&op) ||
+        ((!loss || loss.getGradients().use_empty()) &&
+         llvm::none_of(getInputs(&op), [&](Value input) {
+           return deferred.contains(input.getDefiningOp());
+         })))
+      continue;
+    if (!isMemoryEffectFree(&op))
+      return;
+    deferred.insert(&op);
+  }
+  llvm::set_subtract(forward, deferred);
+  for (auto [number, value] : llvm::enumerate(body.back().getOperands()))
+    if (deferred.contains(value.getDefiningOp()))
+      isForward.reset(number);
+}
+
 /// The forward pass is what the loss needs, with the effects among that. It
 /// also updates each buffer that takes no further work on activations.
 static DenseSet<Operation *> findForwardOps(Block &body,
@@ -239,6 +264,7 @@ static DenseSet<Operation *> findForwardOps(Block &body,
       roots.push_back(value);
   }
   forward.insert_range(findAncestors(body, roots));
+  deferLosses(body, forward, isForward);
   return forward;
 }
 

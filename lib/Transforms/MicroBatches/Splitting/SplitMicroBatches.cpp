@@ -5,6 +5,7 @@
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Transforms/Composites/Passes.h"
 #include "graph/Transforms/Inlining/Passes.h"
+#include "graph/Transforms/Losses/Passes.h"
 #include "graph/Transforms/MicroBatches/Passes.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -138,6 +139,14 @@ LogicalResult SplitMicroBatches::split() {
     return success();
   }
 
+  // Afterwards a loss and its gradient are in different functions. A batch that
+  // grows has its counts found by what the loss reads, which this would change.
+  if (loss == "mean" || !step.wholeRows) {
+    OpPassManager chunking(ModuleOp::getOperationName());
+    chunking.addPass(createChunkCrossEntropy());
+    if (failed(runPipeline(chunking, module)))
+      return failure();
+  }
   if (loss == "whole") {
     OpPassManager preparation = getPreparation(prepareComposites(module));
     if (failed(runPipeline(preparation, module)))

@@ -70,18 +70,22 @@ def nll_loss(
     samples, axis = _samples(b, x, labels, class_weights, ignored), _class_axis(x)
     total_weight = b.reduce("sum", samples.weights, range(labels.rank))
     softmax = x.made_by("log_softmax")
-    if softmax and class_weights is None and " axis 1 " in softmax.syntax:
-        shape = labels.shape if reduction == _NO_REDUCTION else ()
+    if softmax and " axis 1 " in softmax.syntax:
+        own = reduction if class_weights is None else _NO_REDUCTION
+        shape = labels.shape if own == _NO_REDUCTION else ()
         loss, b.notes[x] = b.multi_result_op(
             "cross_entropy",
             [softmax.tensor(0), labels],
             [TensorType(shape, x.element), x.type],
-            **_clauses(reduction, ignored),
+            **_clauses(own, ignored),
         )
-        return [loss, total_weight]
-    places = insert_axis(b, samples.classes, axis)
-    chosen = b.op("gather_elements", [x, places], places.shape, axis=axis)
-    loss = b.pointwise("neg", b.widen(b.reshape(chosen, labels.shape)))
+        if class_weights is None:
+            return [loss, total_weight]
+        loss = b.widen(loss)
+    else:
+        places = insert_axis(b, samples.classes, axis)
+        chosen = b.op("gather_elements", [x, places], places.shape, axis=axis)
+        loss = b.pointwise("neg", b.widen(b.reshape(chosen, labels.shape)))
     loss = b.select(samples.is_ignored, 0, b.mul(loss, samples.weights))
     if reduction != _NO_REDUCTION:
         loss = b.reduce("sum", loss, range(labels.rank))
@@ -110,7 +114,9 @@ def nll_loss_backward(
     positions = b.iota((x.shape[axis],) + (1,) * (labels.rank - axis), 0)
     is_class = b.compare("eq", positions, insert_axis(b, samples.classes, axis))
     dx = b.cast(b.select(is_class, insert_axis(b, slope, axis), 0), x.element)
-    if class_weights is None and x.rank > 1:
+    if class_weights is not None:
+        dy, reduction = b.pointwise("neg", slope), _NO_REDUCTION
+    if x.rank > 1:
         b.notes[dx] = _LossGradient(dy, labels, _clauses(reduction, ignored))
     return dx
 

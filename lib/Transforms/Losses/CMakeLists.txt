@@ -1,0 +1,6 @@
+graph_layer(Losses
+  USES DynamicShapes
+  SOURCES
+    ChunkCrossEntropy.cpp
+    LoopOverChunks.cpp
+    OutputLayer.cpp)
