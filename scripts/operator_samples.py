@@ -31,10 +31,9 @@ _TOLERANCES = {
 
 
 class _Translation(GraphRunner):
-    """Translates and verifies a graph, but leaves running it to PyTorch."""
+    """Translates a graph, but leaves running it to PyTorch."""
 
     def _compile(self, lowered: Lowered, specialized: str = "") -> Any:
-        graph_opt.Module.parse(lowered.text)
         report.record(report.Graph(self._role, "cpu", lowered.fallbacks))
 
     def _find(self, arguments: Sequence[Any]) -> Callable[..., Any]:

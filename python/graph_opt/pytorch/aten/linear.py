@@ -79,3 +79,14 @@ def addmm(
         return product
     bias = b.widen(bias)
     return b.add(product, bias if beta == 1 else b.mul(bias, beta))
+
+
+@maps(aten.addbmm.default)
+def addbmm(
+    b: Emitter, bias: Tensor, lhs: Tensor, rhs: Tensor, beta: Number, alpha: Number
+) -> Tensor:
+    """The batch joins the contracted dimension."""
+    batch, rows, inner = lhs.shape
+    lhs = b.reshape(b.transpose(lhs, [1, 0, 2]), (rows, batch * inner))
+    rhs = b.reshape(rhs, (batch * inner, rhs.shape[2]))
+    return addmm(b, bias, lhs, rhs, beta, alpha)

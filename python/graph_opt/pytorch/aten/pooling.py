@@ -8,7 +8,12 @@ from typing import Any
 from graph_opt.ir.builder import Clause
 from graph_opt.ir.sizes import Positions, is_dynamic, length, span
 from graph_opt.ir.values import FLOATS, Shape, Tensor
-from graph_opt.pytorch.aten.registry import Emitter, Opaque, aten, maps
+from graph_opt.pytorch.aten.gathered_pooling import (
+    adaptive_max,
+    add_at_indices,
+    sliding_max,
+)
+from graph_opt.pytorch.aten.registry import ALL_RESULTS, Emitter, Opaque, aten, maps
 from graph_opt.pytorch.tensors import UnsupportedError
 
 _INDICES = "the indices of a max pool, which are not computed"
@@ -138,12 +143,6 @@ def _sum_tiles(
     return b.reshape(b.add_n(parts), shape)
 
 
-def _pooled(indices: Opaque | Tensor) -> Tensor:
-    if not isinstance(indices, Opaque):
-        raise UnsupportedError("the pooling that it differentiates is not native")
-    return indices.forward_result
-
-
 def _max_pool_grad(b: Emitter, dy: Tensor, x: Tensor, y: Tensor, grid: _Grid) -> Tensor:
     def gradient(tile: _Tile) -> Tensor:
         operands = [tile.of_input(x), tile.of_output(y), tile.of_output(dy)]
@@ -173,9 +172,9 @@ def max_pool(
     padding: Sequence[int],
     dilation: Sequence[int],
     ceil_mode: bool,
-) -> tuple[Tensor, Opaque]:
-    if set(dilation) != {1}:
-        raise UnsupportedError("the dialect has no dilated pooling")
+) -> Sequence[Tensor | Opaque]:
+    if set(dilation) != {1} or ALL_RESULTS in b.node.meta:
+        return sliding_max(b, x, kernel, stride, padding, dilation, ceil_mode, sides=2)
     y = _pool(
         b,
         "max_pool",
@@ -197,12 +196,18 @@ def max_pool_backward(
     ceil_mode: bool,
     indices: Opaque | Tensor,
 ) -> Tensor:
+    if isinstance(indices, Tensor):
+        return add_at_indices(b, dy, indices, 2)
     grid = _regular_grid(x.shape, dy.shape, kernel, stride, padding, ceil_mode)
-    return _max_pool_grad(b, dy, x, _pooled(indices), grid)
+    return _max_pool_grad(b, dy, x, indices.forward_result, grid)
 
 
 @maps(aten.adaptive_max_pool2d)
-def adaptive_max_pool(b: Emitter, x: Tensor, _size: object) -> tuple[Tensor, Opaque]:
+def adaptive_max_pool(
+    b: Emitter, x: Tensor, sizes: Sequence[int]
+) -> Sequence[Tensor | Opaque]:
+    if ALL_RESULTS in b.node.meta:
+        return adaptive_max(b, x, sizes)
     y = _pool(b, "max_pool", x, _adaptive_grid(x.shape, b.result.shape))
     return y, Opaque(_INDICES, y)
 
@@ -211,8 +216,10 @@ def adaptive_max_pool(b: Emitter, x: Tensor, _size: object) -> tuple[Tensor, Opa
 def adaptive_max_pool_backward(
     b: Emitter, dy: Tensor, x: Tensor, indices: Opaque | Tensor
 ) -> Tensor:
+    if isinstance(indices, Tensor):
+        return add_at_indices(b, dy, indices, 2)
     grid = _adaptive_grid(x.shape, dy.shape)
-    return _max_pool_grad(b, dy, x, _pooled(indices), grid)
+    return _max_pool_grad(b, dy, x, indices.forward_result, grid)
 
 
 @maps(aten._adaptive_avg_pool2d)

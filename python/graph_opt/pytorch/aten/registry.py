@@ -14,6 +14,9 @@ from graph_opt.ir.values import Shape, Tensor, TensorType
 aten: Any = torch.ops.aten
 prims: Any = torch.ops.prims
 
+# Marks, in its `meta`, a node of which no result may be Opaque.
+ALL_RESULTS = "graph_opt_all_results"
+
 _Mapping = TypeVar("_Mapping", bound=Callable[..., object])
 _mappings: dict[OpOverload | str, Callable[..., object]] = {}
 

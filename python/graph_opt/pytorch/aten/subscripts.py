@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from graph_opt.ir.builder import broadcast_shape
-from graph_opt.ir.values import Shape, Tensor
+from graph_opt.ir.values import Number, Shape, Tensor
 from graph_opt.pytorch.aten.indexing import along_axis, subject, summable, with_size
 from graph_opt.pytorch.aten.masks import put_where
 from graph_opt.pytorch.aten.registry import Emitter, aten, maps
@@ -136,3 +136,30 @@ def put(
 ) -> Tensor:
     flat, values = b.reshape(x, (x.size,)), b.reshape(values, positions.shape)
     return b.reshape(index_put(b, flat, [positions], values, accumulate), x.shape)
+
+
+def _clamped(b: Emitter, x: Tensor, subscripts: Subscripts) -> Subscripts:
+    """Those that a mask leaves out may be out of range."""
+    return [
+        each and b.pointwise("minimum", b.pointwise("maximum", each, -size), size - 1)
+        for each, size in zip(subscripts, x.shape, strict=False)
+    ]
+
+
+@maps(aten._unsafe_masked_index.default)
+def masked_index(
+    b: Emitter, x: Tensor, mask: Tensor, subscripts: Subscripts, fill: Number
+) -> Tensor:
+    if x.size == 0:
+        return b.constant(fill, x.element, b.result.shape)
+    return b.select(mask, index(b, x, _clamped(b, x, subscripts)), fill)
+
+
+@maps(aten._unsafe_masked_index_put_accumulate.default)
+def masked_index_add(
+    b: Emitter, x: Tensor, mask: Tensor, subscripts: Subscripts, values: Tensor
+) -> Tensor:
+    if x.size == 0:
+        return x
+    terms = b.select(mask, values, 0)
+    return index_put(b, x, _clamped(b, x, subscripts), terms, accumulate=True)

@@ -25,8 +25,8 @@ def computes(name: str, element: str = "") -> Callable[[_Formula], _Formula]:
     """Maps the op to a formula in `element`, or else in at least f32."""
 
     def register(formula: _Formula) -> _Formula:
-        ops = (getattr(space, name, None) for space in (aten, prims))
-        maps(*filter(None, ops))(partial(_apply, formula=formula, element=element))
+        ops = (getattr(space, name) for space in (aten, prims) if hasattr(space, name))
+        maps(*ops)(partial(_apply, formula=formula, element=element))
         return formula
 
     return register
@@ -130,3 +130,29 @@ def round_to_decimals(b: Emitter, x: Tensor, decimals: int) -> Tensor:
     if decimals < 0:
         return b.mul(round_to_even(b, b.div(x, scale)), scale)
     return b.div(round_to_even(b, b.mul(x, scale)), scale)
+
+
+@computes("erfinv", "f64")
+def erfinv(b: Emitter, x: Tensor) -> Tensor:
+    """Halley's method, from an estimate that is right to two digits."""
+    size, fit = b.pointwise("abs", x), 0.147
+    spread = b.pointwise("log1p", b.mul(b.mul(size, size), -1))
+    middle = b.add(b.mul(spread, 0.5), 2 / (math.pi * fit))
+    root = b.pointwise("sqrt", b.sub(b.mul(middle, middle), b.div(spread, fit)))
+    y = b.pointwise("sqrt", b.pointwise("maximum", b.sub(root, middle), 0))
+    for _ in range(3):
+        error = b.select(
+            b.compare("lt", size, 0.5),
+            b.sub(b.pointwise("erf", y), size),
+            b.sub(b.sub(1, size), b.pointwise("erfc", y)),
+        )
+        step = b.mul(b.mul(error, b.pointwise("exp", b.mul(y, y))), math.pi**0.5 / 2)
+        y = b.sub(y, b.div(step, b.add(b.mul(y, step), 1)))
+    return with_sign_of(b, b.select(b.compare("eq", size, 1), math.inf, y), x)
+
+
+@computes("angle")
+def angle(b: Emitter, x: Tensor) -> Tensor:
+    half_turn = b.constant(math.pi, x.element)
+    turned = b.select(b.compare("lt", x, 0), half_turn, 0)
+    return b.select(b.compare("ne", x, x), x, turned)
