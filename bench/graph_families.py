@@ -188,6 +188,23 @@ def tied_heads(ops: int) -> Iterator[str]:
     yield f"graph.return %l{count}, %g{count} : !s, !m }}"
 
 
+def sorted_rows(ops: int) -> Iterator[str]:
+    """A chain of sorts, of which every other one is undone."""
+    count = ops // 5
+    yield "!i = tensor<4xi64>\ngraph.func @main(%y0: !c) -> !c {"
+    for i in range(count):
+        yield f"%o{i} = graph.argsort %y{i} axis 0 : (!c) -> !i"
+        yield f"%s{i} = graph.gather %y{i}, %o{i} axis 0 : (!c, !i) -> !c"
+        yield f"%t{i} = graph.tanh %s{i} : !c"
+        yield f"%n{i} = graph.neg %t{i} : !c"
+        if i % 2:
+            yield f"%y{i + 1} = graph.mul %t{i}, %n{i} : !c"
+        else:
+            yield f"%y{i + 1} = graph.scatter_elements %y{i}, %o{i}, %n{i} axis 0"
+            yield "  : (!c, !i, !c) -> !c"
+    yield f"graph.return %y{count} : !c\n}}"
+
+
 def sliced_concats(ops: int) -> Iterator[str]:
     """One concat of many pieces that is cut up again, after a chain of small ones."""
     count = ops // 8

@@ -71,6 +71,7 @@ CASES = [
     Case(graphs.sliced_concats, ["merge-concat-slice"]),
     Case(graphs.tied_heads, [CHUNKS, "accumulate-scatters"]),
     Case(graphs.tied_heads, ["graph-loop-over-chunks"], CHUNKS, "joined"),
+    Case(graphs.sorted_rows, ["cancel-sorts"]),
     Case(graphs.strategies, ["step-parallel"]),
     Case(
         graphs.sharded_layers,

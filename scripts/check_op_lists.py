@@ -19,6 +19,7 @@ LOWERING = {"Conversion", "Codegen"}
 PATTERNS = {
     "BatchAxes.cpp": {"StridedSliceOp, PadOp"},
     "BatchFlow.cpp": {"DivOp, MulOp"},
+    "CancelSorts.cpp": {"GatherOp, ScatterAddOp"},
     "FunctionGraph.cpp": {"FuncOp, CallOp, PartialOp, PrimOp"},
     "Indexing.cpp": {"GatherOp, ScatterAddOp"},
     "FuseBatchNorm.cpp": {"ReluOp, ReluGradOp", "BatchNormOp, BatchNormGradOp"},

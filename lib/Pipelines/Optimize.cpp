@@ -40,6 +40,8 @@ static SmallVector<std::unique_ptr<Pass>> listPasses(const Options &options) {
     add(createCSEPass());
   };
   add(createUnlink());
+  // A sort would keep the rows of a mixture of experts from being split.
+  add(createCancelSorts());
   // This goes early, while the ops that carry strategies are all there.
   add(createStepParallel({.ifNeeded = true}));
   add(createChunkCrossEntropy());

@@ -4,7 +4,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from eager_step import assert_matches_eager, eager_step
-from test_import_dynamic import BATCH, BOTH, Scaled, Step, draw, wavy_sum
+from test_import_dynamic import BOTH, Scaled, Step, draw, wavy_sum
 from torch import nn
 from torch.export import Dim
 
@@ -63,6 +63,9 @@ FUNCTIONS = {
     "roll": lambda x: x.roll((-2, 5), (1, 2)),
     "diagonal": lambda x: x.unflatten(2, (2, 2)).diagonal(-1, 3, 2),
     "unfold": lambda x: x.unfold(2, 3, 1),
+    "reflection": lambda x: F.pad(x[:, None], (-1, 2, 0, 0), "reflect"),
+    "replication": lambda x: F.pad(x[:, None], (0, 1, 2, 1), "replicate"),
+    "distances": lambda x: torch.cdist(x, x.sin(), p=3),
     "scatter_max": lambda x: x.scatter_reduce(
         1, (x > 0).long() * (x.shape[1] - 1), x.sin(), "amax", include_self=False
     ),
@@ -72,6 +75,7 @@ FUNCTIONS = {
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_functions_in_micro_batches_of_any_size(name):
     step = Step(Scaled(FUNCTIONS[name]), draw(4, 6, 4), None, BOTH, by_row, parts=2)
+    assert not step.module.fallbacks
     for batch, length in [(5, 7), (1, 1), (2, 3)]:
         step.check(draw(batch, length, 4))
 
@@ -84,7 +88,8 @@ def by_row(y, _target):
 
 def test_functions_of_static_sizes():
     model = Scaled(lambda x: torch.cat([f(x).flatten() for f in FUNCTIONS.values()]))
-    assert_matches_eager(model, (draw(3, 5, 4),), torch.zeros(()), wavy_sum)
+    module = assert_matches_eager(model, (draw(3, 5, 4),), torch.zeros(()), wavy_sum)
+    assert not module.fallbacks
 
 
 def test_values_under_a_mask_must_be_as_many_as_its_places():
@@ -128,9 +133,9 @@ each_kind_of_bag = pytest.mark.parametrize(
 @each_kind_of_bag
 def test_bags_that_are_rows(mode, is_weighted, padding):
     model = Bags(is_weighted, mode=mode, padding_idx=padding)
-    step = Step(model, torch.randint(6, (4, 3)), None, ({0: BATCH},), by_row, parts=2)
+    step = Step(model, torch.randint(6, (4, 3)), None, BOTH, by_row, parts=2)
     step.check(torch.tensor([[2, 2, 2], [5, 4, 2], [1, 1, 0]]))
-    step.check(torch.tensor([[3, 0, 3]]))
+    step.check(torch.tensor([[3]]))
 
 
 @each_kind_of_bag
@@ -173,3 +178,26 @@ def test_grouped_products_of_every_layout():
         outcomes.append([ys, torch.autograd.grad(ys, (x, w), slopes)])
     torch.testing.assert_close(*outcomes, rtol=0, atol=0)
     assert not graph_opt.explain().fallbacks
+
+
+def through_experts(x):
+    """Sorts each token's two choices by expert, and puts the results back."""
+    tokens = x.flatten(0, 1)
+    shares, experts = tokens.softmax(1).topk(2)
+    experts, order = experts.flatten().sort()
+    rows = (tokens[order // 2] * (experts[:, None] + 1)).sin()
+    rows = torch.empty_like(rows).index_copy_(0, order, rows)
+    return (rows.view(-1, 2, 4) * shares[..., None]).sum(1).view(x.shape)
+
+
+@pytest.mark.parametrize("shapes", [None, BOTH])
+def test_a_sort_that_is_undone_lets_the_batch_be_split(shapes):
+    step = Step(Scaled(through_experts), draw(4, 3, 4), None, shapes, by_row, parts=2)
+    step.check(draw(5, 7, 4) if shapes else draw(4, 3, 4))
+    assert "scatter_add" not in str(step.module)
+
+
+def test_a_sort_whose_order_counts_couples_the_samples():
+    model = Scaled(lambda x: x.flatten().sort().values.view(x.shape))
+    with pytest.raises(graph_opt.Error, match=r"'graph\.argsort' couples the samples"):
+        Step(model, draw(4, 3, 4), None, None, by_row, parts=2)

@@ -24,6 +24,7 @@ PASSES = [
     "begin-end-overlap-inline",
     "begin-end-overlap-inline{select=cost}",
     "bind-python-prims",
+    "cancel-sorts",
     "canonicalize",
     "cast-before-gather",
     "chunk-cross-entropy",

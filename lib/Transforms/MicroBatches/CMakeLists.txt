@@ -10,6 +10,7 @@ graph_layer(MicroBatches
     Opening/PeelMicroBatchLoop.cpp
     Splitting/BatchAxes.cpp
     Splitting/BatchFlow.cpp
+    Splitting/CancelSorts.cpp
     Splitting/CountBuilder.cpp
     Splitting/FreeRows.cpp
     Splitting/LazyCell.cpp

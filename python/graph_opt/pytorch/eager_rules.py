@@ -4,15 +4,18 @@ A back end never sees these ops. Along an axis that keeps its size, the kernels 
 `interpolate` copy, whatever the scale factor is, and some of the nearest ones repeat
 each element where the size doubles. The decompositions lack both rules. That of
 `hardshrink` passes the gradient at a NaN, where the kernel gives 0. Attention would
-hold all its scores if its length is a symbol that may be 0.
+hold all its scores if its length is a symbol that may be 0. A matrix of indices would
+not be known to have a bag for each row, if their length is a symbol.
 """
 
+import inspect
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch._C import DispatchKey
 from torch._decomp import decompositions
 from torch.fx.experimental import _config
@@ -22,6 +25,7 @@ Scales = Sequence[float | None]
 _NEAREST, _LINEAR = decompositions._upsample_nearest, decompositions._upsample_linear
 _HARDSHRINK = torch.ops.aten.hardshrink.default
 _ATTENTION = torch.ops.aten.scaled_dot_product_attention.default
+_EMBEDDING_BAG = F.embedding_bag
 _lock = threading.Lock()
 _users = 0
 
@@ -75,6 +79,23 @@ def _attend(*args: Any, **kwargs: Any) -> Any:
         return _ATTENTION._op_dk(DispatchKey.CompositeImplicitAutograd, *args, **kwargs)
 
 
+def _embedding_bag(*args: Any, **kwargs: Any) -> Any:
+    given = inspect.signature(_EMBEDDING_BAG).bind(*args, **kwargs).arguments
+    x, weights = given["input"], given.get("per_sample_weights")
+    if (
+        x.dim() == 2
+        and not x.is_nested
+        and isinstance(x.shape[1], torch.SymInt)
+        and given.get("offsets") is None
+        and (weights is None or weights.shape == x.shape)
+    ):
+        given["input"], given["include_last_offset"] = x.reshape(-1), False
+        rows = torch.arange(x.shape[0], device=x.device)
+        given["offsets"] = (rows * x.shape[1]).to(x.dtype)
+        given["per_sample_weights"] = None if weights is None else weights.reshape(-1)
+    return _EMBEDDING_BAG(**given)
+
+
 # Python kernels by op and dispatch key. With None, PyTorch's C++ one runs.
 _KERNELS = {
     (_HARDSHRINK, DispatchKey.Autograd): None,
@@ -89,6 +110,7 @@ def _count_user(change: int) -> None:
         _users += change
         decompositions._upsample_nearest = _nearest if _users else _NEAREST
         decompositions._upsample_linear = _linear if _users else _LINEAR
+        F.embedding_bag = _embedding_bag if _users else _EMBEDDING_BAG
         for (op, key), kernel in (_KERNELS if _users else _USUAL_KERNELS).items():
             if kernel:
                 op.py_kernels[key] = kernel

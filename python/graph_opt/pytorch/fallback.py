@@ -16,7 +16,7 @@ from graph_opt.ir.printer import string_literal, verbatim
 from graph_opt.ir.sizes import DynamicSizeError, Symbolic, is_dynamic
 from graph_opt.ir.values import Op, Tensor, TensorType
 from graph_opt.pytorch import pytorch_op
-from graph_opt.pytorch.aten.registry import Emitter, Opaque, aten
+from graph_opt.pytorch.aten.registry import ALL_RESULTS, Emitter, Opaque, aten
 from graph_opt.pytorch.symbols import plain
 from graph_opt.pytorch.tensors import UnsupportedError, constant, tensor_type
 from graph_opt.pytorch.transfers import InFlight, is_transfer, starts_transfer
@@ -79,6 +79,12 @@ class ResultNeededError(Exception):
 
     def __init__(self, maker: Node, value: Opaque) -> None:
         self.maker, self.reason = maker, f"the graph reads {value.description}"
+
+    def provide(self, forced: dict[Node, str]) -> None:
+        """For the next translation, asks the mapping for it, or else PyTorch."""
+        if ALL_RESULTS in self.maker.meta:
+            forced[self.maker] = self.reason
+        self.maker.meta[ALL_RESULTS] = True
 
 
 @dataclass

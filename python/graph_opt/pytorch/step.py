@@ -61,7 +61,7 @@ def _translate(
             translator.translate(node for node in graph.nodes if node.op != "output")
             results = map_arg(graph.output_node().args[0], translator.tensor)
         except ResultNeededError as needed:
-            forced[needed.maker] = needed.reason
+            needed.provide(forced)
         else:
             return b, translator, results
 

@@ -6,6 +6,39 @@
 include "graph/Analysis/Machine.td"
 include "graph/Transforms/DynamicShapes/UnlinkedPass.td"
 
+def CancelSorts : Graph_UnlinkedPass<"cancel-sorts"> {
+  let summary = "Drops a sort whose order makes no difference";
+  let description = [{
+    A mixture of experts sorts its tokens by expert, works on each by itself,
+    and puts them back. If everything that a sort has reordered is scattered back
+    or summed over its rows, the rows can stay as they are. Micro-batches and
+    ranks can then split them. Sums may round differently.
+
+    ```mlir
+    %order = graph.argsort %experts axis 0
+    %rows = graph.gather %x, %order axis 0
+    %groups = graph.gather %experts, %order axis 0
+    %y = graph.grouped_matmul %rows, %w, %groups
+    %back = graph.scatter_add %zeros, %order, %y axis 0
+    ```
+
+    becomes
+
+    ```mlir
+    %y = graph.grouped_matmul %x, %w, %experts
+    %back = graph.add %zeros, %y
+    ```
+
+    A gather at `%order` divided by a constant becomes a broadcast, and its
+    gradient a sum.
+
+    Not handled: sorts of a rank above 1 or with a `count`, rows that leave the
+    first dimension, their block or their function, and rows that meet those of
+    another sort or random numbers.
+  }];
+  let dependentDialects = ["::mlir::graph::GraphDialect"];
+}
+
 def SplitMicroBatches : Graph_UnlinkedPass<"split-micro-batches"> {
   let summary = "Runs a step in micro-batches, with the whole batch's results";
   let description = [{
@@ -34,7 +67,8 @@ def SplitMicroBatches : Graph_UnlinkedPass<"split-micro-batches"> {
     %loss = graph.div %sum, %count
     ```
 
-    It first inlines calls, and expands the composites that it cannot follow.
+    It first inlines calls, expands the composites that it cannot follow, and
+    runs `--cancel-sorts`.
 
     Refused, naming the op, unless `loss=mean`: a loss that couples the samples,
     and rows that reach a region, a lazy cell or a prim without a

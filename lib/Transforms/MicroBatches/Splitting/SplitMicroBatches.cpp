@@ -35,6 +35,7 @@ struct SplitMicroBatches : impl::SplitMicroBatchesBase<SplitMicroBatches> {
     OpPassManager passes(ModuleOp::getOperationName());
     passes.addPass(createExpandComposites(options));
     passes.addPass(createGraphInline());
+    passes.addPass(createCancelSorts());
     return passes;
   }
 

@@ -167,6 +167,6 @@ def lower(
         try:
             return _Lowering(graph, role, residuals).run(actuals, forced)
         except ResultNeededError as needed:
-            forced[needed.maker] = needed.reason
+            needed.provide(forced)
             if role == "forward":
                 residuals.opaque.clear()
