@@ -60,6 +60,18 @@ def whole_step(ops: int) -> Iterator[str]:
     yield "graph.return %loss, %s0 : tensor<f32>, !w }"
 
 
+def many_parameters(ops: int) -> Iterator[str]:
+    """A step whose optimizer, once it is expanded, has about so many ops."""
+    count = ops // 40
+    arguments = ", ".join(f"%w{i}: !w" for i in range(count))
+    marked = ", ".join(f"!w {{graph.gradient_of = {i}}}" for i in range(count))
+    yield f"graph.func @main({arguments}, %g0: !w) -> ({marked}) {{"
+    for i in range(count):
+        yield f"%g{i + 1} = graph.matmul %g{i}, %w{i} : (!w, !w) -> !w"
+    gradients = ", ".join(f"%g{i + 1}" for i in range(count))
+    yield f"graph.return {gradients} : {', '.join(['!w'] * count)} }}"
+
+
 def wide_sum(ops: int) -> Iterator[str]:
     """One add_n of gradients that are all alive, and whose cover comes last."""
     count = ops // 2

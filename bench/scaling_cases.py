@@ -63,6 +63,7 @@ CASES = [
         ],
     ),
     Case(graphs.whole_step, ["split-micro-batches"]),
+    Case(graphs.many_parameters, ["attach-optimizer{groups=adam clip}", DNNL]),
     Case(graphs.plain_calls, ["graph-inline"]),
     Case(graphs.linalg_chain, ["raise-to-graph"]),
     Case(graphs.dynamic_chain, [LINK, DNNL]),

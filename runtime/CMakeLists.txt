@@ -28,7 +28,7 @@ find_package(Threads REQUIRED)
 graph_runtime_library(GraphRuntime graph_runtime
   core/Api.cpp core/Calls.cpp core/Descriptor.cpp core/Device.cpp
   core/Error.cpp core/Faults.cpp core/HostDevice.cpp core/Memory.cpp
-  core/Fork.cpp core/Problems.cpp
+  core/Fork.cpp core/Problems.cpp core/UpdatedInputs.cpp
   core/Foreign.cpp core/Producers.cpp core/Program.cpp core/RoutineCache.cpp)
 target_sources(GraphRuntime PRIVATE
   ranks/Collective.cpp ranks/Combine.cpp ranks/Communicator.cpp

@@ -25,7 +25,7 @@ RUNTIME_LAYERS = ["include", "core", "ranks", "cpu cuda mpi"]
 PYTHON_LAYERS = [
     "sharding_types commands progress",
     "_native",
-    "ir micro_batches output_files",
+    "interrupts ir micro_batches output_files",
     "pytorch_runtime sharding",
     "primitives",
     "mindspore_runtime report",
@@ -37,7 +37,7 @@ PYTHON_LAYERS = [
     "+mindspore.model+mindspore.scopes+mindspore.state",
     "pytorch.aten mindspore.ops",
     "pytorch mindspore",
-    "pytorch.backend import_command",
+    "pytorch.backend import_command training",
     "__init__",
 ]
 

@@ -10,6 +10,7 @@ graph_layer(GraphDialect
     Composites/Expansion.cpp
     Composites/Expression.cpp
     Composites/LossOps.cpp
+    Composites/OptimizerOps.cpp
     Composites/PrimitiveSpellings.cpp
     Composites/SoftmaxOps.cpp
     Composites/Spelling.cpp

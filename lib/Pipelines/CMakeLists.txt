@@ -1,6 +1,6 @@
 graph_layer(Pipelines
   USES Concats Accumulation Layout Partition MicroBatches UpstreamToGraph
-    Closures GraphToRuntime Fusion Buffers MachineCode Verifier Report
+    Optimizer Closures GraphToRuntime Fusion Buffers MachineCode Verifier Report
   HEADERS graph/Registration.h graph/Transforms/Passes.h
   SOURCES
     ConditionalPasses.cpp

@@ -65,6 +65,7 @@ static void addFusion(OpPassManager &passes, Target target) {
   passes.addPass(createGeneralizeKernels());
   if (target != Target::Reference) {
     passes.addPass(createFuseWidenings());
+    passes.addPass(createMergeUpdates());
     passes.addPass(createFuseKernels());
   }
   passes.addPass(createEraseDeadOps());
@@ -85,6 +86,7 @@ static void addFusion(OpPassManager &passes, Target target) {
 /// To buffers that have their places.
 static void addBuffers(OpPassManager &passes, const std::string &category,
                        bool mayCallCublas) {
+  passes.addPass(createOrderUpdates({category}));
   passes.addPass(createAssignBuffers({category}));
   if (mayCallCublas)
     passes.addPass(createPadProducts());

@@ -49,6 +49,7 @@ void graph::registerPasses() {
     registerCollectivesPasses();
     registerOverlapPasses();
     registerMicroBatchesPasses();
+    registerOptimizerPasses();
     registerUpstreamToGraphPasses();
     registerClosuresPasses();
     registerGraphToLinalgPasses();

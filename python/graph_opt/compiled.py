@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from graph_opt._native import Error, Module, Program, Traffic
+from graph_opt.interrupts import deferred_interrupts
 from graph_opt.ir.values import TensorType
 from graph_opt.pickling import Snapshot
 from graph_opt.primitives.handler import Handler
@@ -37,6 +38,11 @@ def _is_torch_tensor(value: object) -> bool:
     return torch is not None and isinstance(value, torch.Tensor)
 
 
+def _select_torch_tensors(values: Sequence[object]) -> list[object]:
+    kind = getattr(sys.modules.get("torch"), "Tensor", ())
+    return [value for value in values if isinstance(value, kind)]
+
+
 def _export(index: int, value: Any) -> tuple[object, object]:
     """The value's elements in row-major order, and a DLPack capsule of them."""
     try:
@@ -53,6 +59,41 @@ def _export(index: int, value: Any) -> tuple[object, object]:
         return array, array.__dlpack__(max_version=(1, 0))
     except (BufferError, MemoryError, RuntimeError, TypeError) as error:
         raise Error(f"cannot pass input {index}: {error}") from None
+
+
+def _export_all(values: Sequence[object]) -> list[tuple[object, object]]:
+    """As `_export`, but quick for the many plain tensors of a training step."""
+    if "torch" not in sys.modules:
+        return [_export(index, value) for index, value in enumerate(values)]
+    from graph_opt.pytorch_runtime.tensors import is_plain, to_capsule
+
+    return [
+        (value, to_capsule(value)) if is_plain(value) else _export(index, value)
+        for index, value in enumerate(values)
+    ]
+
+
+def _check_writable(index: int, value: Any) -> None:
+    if isinstance(value, np.ndarray):
+        is_writable = value.flags.writeable
+    else:
+        # An expanded tensor holds several of its elements in one place.
+        is_writable = _is_torch_tensor(value) and (
+            value.layout is not sys.modules["torch"].strided
+            or value.is_contiguous()
+            or all(s or n < 2 for s, n in zip(value.stride(), value.shape, strict=True))
+        )
+    if not is_writable:
+        raise Error(f"input {index} is updated, so it must be a writable tensor")
+
+
+def _copy_back(index: int, new: Any, target: Any) -> None:
+    if tuple(new.shape) != tuple(target.shape):
+        raise Error(f"input {index} cannot take a new value of another shape")
+    if isinstance(target, np.ndarray):
+        np.copyto(target, new.cpu() if _is_torch_tensor(new) else new)
+    else:
+        target.detach().copy_(new)
 
 
 @dataclass(frozen=True)
@@ -87,6 +128,13 @@ class CompiledModule:
         self._handler = Handler(program)
         self._output_types = program.output_types
         self._positions = _result_positions(program)
+        marks = list(enumerate(program.updates))
+        # Pairs of an argument and the result that is its new value.
+        self._updates = [(of, result) for result, of in marks if of is not None]
+        self._plain_results = [result for result, of in marks if of is None]
+        self._separate_results = [
+            result for result, can in enumerate(program.can_share_memory) if not can
+        ]
         self._has_own_seed = False
         self._is_on_gpu = recipe is not None and recipe.options["target"] == "cuda"
         # Whether working memory goes back to PyTorch's allocator after each call.
@@ -98,8 +146,40 @@ class CompiledModule:
         None stands for the gradient of a frozen or unused parameter.
         """
         exported = [_export(index, value) for index, value in enumerate(inputs)]
+        outputs = self._run(inputs, exported, in_place=False)
+        return tuple(None if n is None else outputs[n] for n in self._positions)
+
+    def in_place(self, *inputs: object) -> tuple[Any, ...]:
+        """Writes each result marked `graph.updates` over its argument.
+
+        Returns the other results. A call that fails changes no argument.
+        """
+        updated = [number for number, _ in self._updates if number < len(inputs)]
+        for number in updated:
+            _check_writable(number, inputs[number])
+        exported = _export_all(inputs)
+        with deferred_interrupts():
+            outputs = self._run(inputs, exported, in_place=True)
+            for number, result in self._updates:
+                dense = exported[number][0]
+                new = dense if outputs[result] is None else outputs[result]
+                if new is not inputs[number]:
+                    _copy_back(number, new, inputs[number])
+            if "torch" in sys.modules:
+                from graph_opt.pytorch_runtime.tensors import note_writes
+
+                note_writes([inputs[number] for number in updated])
+        return tuple(outputs[n] for n in self._plain_results)
+
+    def _run(
+        self,
+        inputs: Sequence[object],
+        exported: Sequence[tuple[object, object]],
+        in_place: bool,
+    ) -> list[Any]:
+        """None stands for each result that lies in its exported argument."""
         capsules = [capsule for _, capsule in exported]
-        tensors = list(filter(_is_torch_tensor, inputs))
+        tensors = _select_torch_tensors(inputs)
         allocate, stream = self._choose_allocator(tensors)
 
         def make_output(index: int, shape: list[int]) -> Any:
@@ -111,23 +191,22 @@ class CompiledModule:
                 message = f"out of memory: cannot allocate output {index}, a {kind}"
                 raise Error(message) from error
 
-        # An empty tensor holds the place of one whose shape the run decides.
-        outputs = [
-            make_output(index, [max(size, 0) for size in shape])
-            for index, (shape, _) in enumerate(self._output_types)
-        ]
-
         def provide(index: int, shape: list[int]) -> object:
             outputs[index] = make_output(index, shape)
             return _export(index, outputs[index])[1]
 
-        results = [_export(index, output)[1] for index, output in enumerate(outputs)]
+        outputs: list[Any] = [None] * len(self._output_types)
+        results: list[object] = [None] * len(outputs)
+        for index in self._separate_results if in_place else range(len(outputs)):
+            # An empty tensor holds the place of one whose shape the run decides.
+            shape = [max(size, 0) for size in self._output_types[index][0]]
+            results[index] = provide(index, shape)
         with self._handler.turn():
             self._take_key(tensors)
             if self._is_on_gpu:
                 self._take_gpu_settings(tensors)
             self._handler.run(capsules, results, stream, (exported, outputs), provide)
-        return tuple(None if n is None else outputs[n] for n in self._positions)
+        return outputs
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is compiled again, and continues the random numbers by itself."""

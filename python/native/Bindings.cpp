@@ -82,6 +82,16 @@ NB_MODULE(_native, scope) {
           },
           "json"_a, "origin"_a = nb::bytes("strategies"),
           "Adds the annotations in the text of a strategy file.")
+      .def(
+          "_result_marks",
+          [](Module &self) {
+            mlir::graph::GradientMarks marks = self.getGradientMarks();
+            using List = std::vector<std::optional<unsigned>>;
+            return std::pair(
+                List(marks.gradientOf.begin(), marks.gradientOf.end()),
+                List(marks.updates.begin(), marks.updates.end()));
+          },
+          withoutGil, "Each result's graph.gradient_of, and its graph.updates.")
       .def("to_text", &Module::print, nb::kw_only(), "locations"_a = false,
            withoutGil, "Text that parse() reads back.")
       .def(
@@ -117,6 +127,8 @@ NB_MODULE(_native, scope) {
       .def_prop_ro("traffic", &Program::getTraffic, withoutGil)
       .def_prop_ro("output_types", &Program::getOutputTypes)
       .def_prop_ro("gradient_of", &Program::getGradientOf)
+      .def_prop_ro("updates", &Program::getUpdates)
+      .def_prop_ro("can_share_memory", &Program::listSharingOutputs)
       .def_prop_ro("parameter_count", &Program::getParameterCount)
       .def_prop_ro("peak_bytes", &Program::getPeakBytes, withoutGil)
       .def_prop_ro("seed_state", &Program::getSeedState, withoutGil)

@@ -94,6 +94,14 @@ void Module::setStrategies(StringRef json, StringRef origin) {
   module = std::move(copy);
 }
 
+graph::GradientMarks Module::getGradientMarks() {
+  std::lock_guard lock(mutex);
+  auto entry = module->lookupSymbol<FunctionOpInterface>("main");
+  if (!entry)
+    throw Error("the module defines no function @main");
+  return GradientMarks::read(entry);
+}
+
 std::string Module::print(bool locations) {
   std::lock_guard lock(mutex);
   std::string text;

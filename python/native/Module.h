@@ -5,6 +5,7 @@
 #define GRAPH_PYTHON_NATIVE_MODULE_H
 
 #include "RemarkLog.h"
+#include "graph/Dialect/Gradients.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/MLIRContext.h"
 #include "mlir/IR/OwningOpRef.h"
@@ -32,6 +33,9 @@ public:
   std::string getStrategies();
   /// Errors give `origin` as the text's name.
   void setStrategies(StringRef json, StringRef origin);
+
+  /// Those of `main`.
+  GradientMarks getGradientMarks();
 
   std::string print(bool locations);
   /// Returns the passes' warnings.

@@ -79,6 +79,23 @@ std::vector<Program::ShapeAndElement> Program::getOutputTypes() const {
   return types;
 }
 
+bool Program::canShareMemory(size_t output) const {
+  if (output >= gradients.updates.size() || !gradients.updates[output])
+    return false;
+  // A launcher fills the outputs only once all ranks have succeeded.
+  return launcher ||
+         graphProgramUpdatedInput(executable->getProgram(),
+                                  static_cast<int64_t>(output)) >= 0;
+}
+
+std::vector<bool> Program::listSharingOutputs() const {
+  std::vector<bool> shares;
+  for (auto [index, type] : llvm::enumerate(getOutputTypes()))
+    shares.push_back(canShareMemory(index) &&
+                     !llvm::is_contained(type.first, GRAPH_DYNAMIC));
+  return shares;
+}
+
 std::vector<graph::Traffic> Program::getTraffic() const {
   return launcher ? launcher->getTraffic() : std::vector<Traffic>();
 }
@@ -155,27 +172,22 @@ static std::optional<GraphElementType> getElementType(nb::dlpack::dtype type) {
 }
 
 template <typename Array>
-static std::vector<GraphTensor> describe(const std::vector<Array> &arrays) {
-  std::vector<GraphTensor> tensors;
-  for (auto [index, array] : llvm::enumerate(arrays)) {
-    std::optional<GraphElementType> element = getElementType(array.dtype());
-    if (!element)
-      throw Error(llvm::formatv("input {0} is not f16, bf16, f32, f64, bool or "
-                                "a signed integer",
-                                index)
-                      .str());
-    tensors.push_back(
-        {.data = const_cast<void *>(static_cast<const void *>(array.data())),
-         .type = {*element, static_cast<int32_t>(array.ndim()),
-                  array.shape_ptr()},
-         .onDevice = array.device_type() == nb::device::cuda::value});
-  }
-  return tensors;
+static GraphTensor describe(const Array &array, size_t index) {
+  std::optional<GraphElementType> element = getElementType(array.dtype());
+  if (!element)
+    throw Error(llvm::formatv("input {0} is not f16, bf16, f32, f64, bool or "
+                              "a signed integer",
+                              index)
+                    .str());
+  return {
+      .data = const_cast<void *>(static_cast<const void *>(array.data())),
+      .type = {*element, static_cast<int32_t>(array.ndim()), array.shape_ptr()},
+      .onDevice = array.device_type() == nb::device::cuda::value};
 }
 
 void Program::run(const std::vector<Input> &inputs,
-                  const std::vector<Output> &outputs, uintptr_t stream,
-                  const Allocate &allocate) {
+                  const std::vector<std::optional<Output>> &outputs,
+                  uintptr_t stream, const Allocate &allocate) {
   struct Request {
     const Allocate &allocate;
     std::exception_ptr error;
@@ -194,7 +206,16 @@ void Program::run(const std::vector<Input> &inputs,
     return error ? 1 : 0;
   };
 
-  std::vector<GraphTensor> in = describe(inputs), out = describe(outputs);
+  std::vector<GraphTensor> in, out;
+  for (auto [index, input] : llvm::enumerate(inputs))
+    in.push_back(describe(input, index));
+  for (auto [index, output] : llvm::enumerate(outputs)) {
+    if (!output &&
+        (!canShareMemory(index) || *gradients.updates[index] >= in.size()))
+      throw Error(llvm::formatv("output {0} has no memory", index).str());
+    out.push_back(output ? describe(*output, index)
+                         : in[*gradients.updates[index]]);
+  }
   GraphAllocator allocator = allocate ? provide : nullptr;
   std::optional<std::string> failure;
   if (!launcher) {

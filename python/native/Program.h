@@ -30,6 +30,11 @@ public:
   std::vector<std::optional<unsigned>> getGradientOf() const {
     return {gradients.gradientOf.begin(), gradients.gradientOf.end()};
   }
+  std::vector<std::optional<unsigned>> getUpdates() const {
+    return {gradients.updates.begin(), gradients.updates.end()};
+  }
+  /// Whether each output may have the memory of the input that it updates.
+  std::vector<bool> listSharingOutputs() const;
   std::optional<unsigned> getParameterCount() const {
     return gradients.parameters;
   }
@@ -57,12 +62,15 @@ public:
   using Allocate = std::function<Output(int64_t, std::vector<int64_t>)>;
 
   /// `stream` is the address of a CUDA stream, or 0. The entries of `outputs`
-  /// that have a dynamic type are ignored if there is an `allocate`.
-  void run(const std::vector<Input> &inputs, const std::vector<Output> &outputs,
-           uintptr_t stream, const Allocate &allocate);
+  /// that have a dynamic type are ignored if there is an `allocate`. An absent
+  /// one has the memory of its input, which must be writable.
+  void run(const std::vector<Input> &inputs,
+           const std::vector<std::optional<Output>> &outputs, uintptr_t stream,
+           const Allocate &allocate);
 
 private:
   std::vector<GraphProgram *> getPrograms() const;
+  bool canShareMemory(size_t output) const;
 
   GradientMarks gradients;
   RemarkLog remarks;

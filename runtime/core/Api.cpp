@@ -36,6 +36,10 @@ GraphTensorType graphProgramOutputType(const GraphProgram *program,
   return getType("output", program->getSignature().getOutputs(), index);
 }
 
+int64_t graphProgramUpdatedInput(const GraphProgram *program, int64_t output) {
+  return program->getUpdatedInput(output);
+}
+
 int64_t graphProgramArenaBytes(const GraphProgram *program) {
   return program->getArenaBytes();
 }

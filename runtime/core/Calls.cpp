@@ -28,6 +28,10 @@ static bool attemptOnHost(Action &&action) {
   return attempt(action);
 }
 
+static bool isRehearsing() {
+  return GraphProgram::getRunning()->isRehearsing();
+}
+
 void graphRtCall(const char *descriptor, void **buffers) {
   attempt([&](GraphProgram &program) { program.call(descriptor, buffers); });
 }
@@ -70,6 +74,10 @@ int64_t graphRtInputSize(int64_t input, int64_t axis) {
   return GraphProgram::getRunning()->getInput(input).type.shape[axis];
 }
 
+void graphRtReserve(int64_t output, const int64_t *sizes) {
+  attemptOnHost([&](GraphProgram &program) { program.reserve(output, sizes); });
+}
+
 void graphRtResult(int64_t output, void *buffer, const int64_t *sizes) {
   attemptOnHost(
       [&](GraphProgram &program) { program.deliver(output, buffer, sizes); });
@@ -77,7 +85,7 @@ void graphRtResult(int64_t output, void *buffer, const int64_t *sizes) {
 
 void graphRtLaunch(GraphKernel kernel, void **buffers,
                    const int64_t *parameters, int64_t tasks, int64_t work) {
-  if (tasks > 0)
+  if (tasks > 0 && !isRehearsing())
     attemptOnHost([&](GraphProgram &program) {
       program.getDevice().launch(kernel, buffers, parameters, tasks, work);
       if (program.getDevice().isHost())
@@ -92,7 +100,8 @@ void graphRtLaunchPtx(const char *ptx, const char *name, void **buffers,
     attempt([&](GraphProgram &program) {
       program.getDevice().launchPtx(
           ptx, name, {buffers, static_cast<size_t>(numBuffers)},
-          {parameters, static_cast<size_t>(numParameters)}, tasks);
+          {parameters, static_cast<size_t>(numParameters)},
+          isRehearsing() ? 0 : tasks);
     });
 }
 
@@ -105,7 +114,7 @@ void *graphRtConstant(const void *data, int64_t bytes) {
 }
 
 void graphRtCopy(void *to, const void *from, int64_t bytes) {
-  if (bytes > 0 && to != from)
+  if (bytes > 0 && to != from && !isRehearsing())
     attempt([&](GraphProgram &program) {
       program.getDevice().copy(to, from, bytes);
     });

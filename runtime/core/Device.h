@@ -124,6 +124,7 @@ struct GRAPH_API GraphDevice {
   /// By default, on the calling thread.
   virtual void launch(GraphKernel kernel, void **buffers,
                       const int64_t *parameters, int64_t tasks, int64_t work);
+  /// With no tasks it only loads the kernel.
   virtual void launchPtx(const char *ptx, const char *name,
                          std::span<void *> buffers,
                          std::span<const int64_t> parameters, int64_t tasks);

@@ -41,12 +41,18 @@ std::byte *WorkingMemory::getScratch(int64_t bytes) {
   return scratch.getData();
 }
 
+static constexpr const char *framePurpose = "intermediate values";
+
+void WorkingMemory::growPool() {
+  if (wantedPoolBytes <= pool.getBytes())
+    return;
+  pool = Block();
+  pool = Block(device, wantedPoolBytes, framePurpose);
+}
+
 void *WorkingMemory::allocateFrame(int64_t bytes) {
-  constexpr const char *purpose = "intermediate values";
-  if (frames.empty() && wantedPoolBytes > pool.getBytes()) {
-    pool = Block();
-    pool = Block(device, wantedPoolBytes, purpose);
-  }
+  if (frames.empty() && !rehearses)
+    growPool();
   // A size that cannot be rounded up is refused by the device.
   bool isPooled =
       device.recyclesMemory() && bytes >= 0 && bytes < INT64_MAX / 4;
@@ -54,8 +60,14 @@ void *WorkingMemory::allocateFrame(int64_t bytes) {
               isPooled ? roundUp(std::max<int64_t>(bytes, 1), alignment) : 0};
   if (isPooled)
     frame.offset = gaps.take(frame.bytes);
+  if (isPooled && rehearses) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it only names the frame.
+    auto *name = reinterpret_cast<void *>(frame.offset + 1);
+    frames.emplace(name, std::move(frame));
+    return name;
+  }
   if (!isPooled || frame.offset + frame.bytes > pool.getBytes()) {
-    frame.overflow = Block(device, bytes, purpose);
+    frame.overflow = Block(device, bytes, framePurpose);
     overflowBytes += frame.overflow.getBytes();
   }
   notePeak();
@@ -76,13 +88,20 @@ void WorkingMemory::freeFrame(void *address) {
   frames.erase(found);
 }
 
-void WorkingMemory::endRun(bool failed) {
+void WorkingMemory::forgetFrames() {
   frames.clear();
   overflowBytes = 0;
-  wantedPoolBytes = failed ? 0 : std::max(wantedPoolBytes, gaps.getTop());
+  wantedPoolBytes = std::max(wantedPoolBytes, gaps.getTop());
   gaps = {};
-  if (failed)
+  rehearses = false;
+}
+
+void WorkingMemory::endRun(bool failed) {
+  forgetFrames();
+  if (failed) {
+    wantedPoolBytes = 0;
     pool = Block();
+  }
   if (!device.keepsMemory())
     for (Block *block : {&arena, &scratch, &pool})
       *block = Block();

@@ -44,6 +44,12 @@ public:
 
   void *allocateFrame(int64_t bytes);
   void freeFrame(void *frame);
+  /// In a rehearsal frames get no memory, but the pool's next size holds them.
+  void beginRehearsal() { rehearses = true; }
+  void endRehearsal() { forgetFrames(); }
+  bool isRehearsing() const { return rehearses; }
+  /// To the size that would have held all runs so far. No frame may be out.
+  void growPool();
   /// Takes back every frame. Releases the pool if the run failed, and all three
   /// if the device keeps no memory.
   void endRun(bool failed);
@@ -59,6 +65,7 @@ private:
   };
 
   void notePeak();
+  void forgetFrames();
 
   GraphDevice &device;
   int64_t arenaBytes, overflowBytes = 0, peakBytes = 0;
@@ -69,6 +76,7 @@ private:
   /// The largest that the scratch buffer has been.
   int64_t wantedScratchBytes = 0;
   std::unordered_map<void *, Frame> frames;
+  bool rehearses = false;
 };
 
 } // namespace graph::runtime

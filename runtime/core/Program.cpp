@@ -70,13 +70,6 @@ void GraphProgram::setAllocator(const GraphGpuAllocator &allocator) {
   device->setAllocator(allocator);
 }
 
-static int64_t getBytes(const GraphTensor &tensor) {
-  const GraphTensorType &type = tensor.type;
-  return TensorType::get(static_cast<GraphElementType>(type.elementType),
-                         {type.shape, type.shape + type.rank})
-      .bytes;
-}
-
 static void checkTensors(const char *role, std::span<const GraphTensor> tensors,
                          const std::vector<TensorType> &types,
                          const GraphDevice &device, bool skipDynamic = false) {
@@ -91,7 +84,7 @@ static void checkTensors(const char *role, std::span<const GraphTensor> tensors,
     if (!type.admits(tensor.type))
       fail(role, " ", index, " is ", spell(tensor.type),
            ", but the program expects ", spell(type.getView()));
-    if (!tensor.data && getBytes(tensor) != 0)
+    if (!tensor.data && countBytes(tensor) != 0)
       fail(role, " ", index, " has no data");
     if (tensor.onDevice && device.isHost())
       fail(role, " ", index,
@@ -105,6 +98,7 @@ void GraphProgram::run(std::span<const GraphTensor> inputs,
   checkTensors("input", inputs, signature.getInputs(), *device);
   checkTensors("output", outputs, signature.getOutputs(), *device,
                allocate != nullptr);
+  bool isInPlace = updated.areWritten(inputs, outputs);
 
   std::lock_guard lock(turn);
   membership->shareCores(*device);
@@ -113,7 +107,8 @@ void GraphProgram::run(std::span<const GraphTensor> inputs,
   host.stream = stream;
   GraphProgram *outer = std::exchange(runningProgram, this);
   callDepth = 0;
-  current = {inputs, outputs, allocate, context, false};
+  current = {inputs, outputs, allocate, context, false, isInPlace};
+  reserved.clear();
   attempt([&] {
     device->beginRun(stream);
     execute();
@@ -122,11 +117,13 @@ void GraphProgram::run(std::span<const GraphTensor> inputs,
 
   // The device is wound up even after an error, but the first one is reported.
   std::exception_ptr firstError = std::exchange(error, nullptr);
-  if (firstError)
+  if (firstError) {
+    rehearsedSizes.reset();
     reportErrors(false, [&] {
       membership->abandonRun(firstError);
       return true;
     });
+  }
   attempt([&] {
     memory.endRun(firstError != nullptr);
     if (!device->keepsMemory())
@@ -161,6 +158,7 @@ void GraphProgram::followConfiguration() {
   if (std::exchange(areRoutinesCaptured, false))
     retiredRoutines.push_back(std::move(routines));
   routines.clear();
+  rehearsedSizes.reset();
   hasRunWhole = false;
 }
 
@@ -189,6 +187,25 @@ void *GraphProgram::placeOnDevice(const GraphTensor &tensor, size_t index,
   return staging[index].getData();
 }
 
+/// Meets whatever can fail for want of memory or by the inputs' sizes, while no
+/// input has been written yet.
+void GraphProgram::rehearse() {
+  std::vector<int64_t> sizes;
+  for (size_t index = 0; index < current.inputs.size(); ++index)
+    if (const GraphTensorType &type = current.inputs[index].type;
+        signature.getInputs()[index].countDynamic())
+      sizes.insert(sizes.end(), type.shape, type.shape + type.rank);
+  if (rehearsedSizes != sizes) {
+    memory.beginRehearsal();
+    entry(arguments.data());
+    if (error)
+      return;
+    memory.endRehearsal();
+    rehearsedSizes = std::move(sizes);
+  }
+  memory.growPool();
+}
+
 /// A run of static shapes in which the host reads nothing takes the path of the
 /// first, which has prepared every routine and allocated all memory.
 void GraphProgram::callEntry() {
@@ -215,7 +232,7 @@ void GraphProgram::execute() {
   std::span<const GraphTensor> inputs = current.inputs,
                                outputs = current.outputs;
   for (size_t index = 0; index < inputs.size(); ++index) {
-    int64_t bytes = getBytes(inputs[index]);
+    int64_t bytes = countBytes(inputs[index]);
     arguments[index] = placeOnDevice(inputs[index], index, bytes);
     if (arguments[index] != inputs[index].data)
       device->copy(arguments[index], inputs[index].data, bytes);
@@ -227,6 +244,10 @@ void GraphProgram::execute() {
     results[index] = placeOnDevice(outputs[index], inputs.size() + index,
                                    types[index].bytes);
   arguments[staging.size()] = memory.getArena();
+  if (current.isInPlace && signature.has("rehearsed"))
+    rehearse();
+  if (error)
+    return;
   arguments.back() = memory.getScratch(0);
 
   callEntry();
@@ -245,7 +266,12 @@ void GraphProgram::execute() {
   }
 }
 
-void GraphProgram::deliver(int64_t index, void *buffer, const int64_t *sizes) {
+void GraphProgram::reserve(int64_t index, const int64_t *sizes) {
+  if (isRehearsing() || reserved.contains(index))
+    return;
+  if (index >= std::ssize(current.outputs) ||
+      !signature.getOutputs()[index].countDynamic())
+    fail("the program has no output ", index, " of dynamic shape");
   TensorType type = signature.getOutputs()[index].resolve(sizes);
   GraphTensor output = current.outputs[index];
   if (current.allocate) {
@@ -257,8 +283,16 @@ void GraphProgram::deliver(int64_t index, void *buffer, const int64_t *sizes) {
     fail("output ", index, " is ", spell(output.type),
          ", but the program gives ", spell(type.getView()));
   }
-  if (type.bytes)
-    device->copy(output.data, buffer, type.bytes);
+  reserved[index] = {output.data, {}, output.onDevice};
+}
+
+void GraphProgram::deliver(int64_t index, void *buffer, const int64_t *sizes) {
+  if (isRehearsing())
+    return;
+  reserve(index, sizes);
+  const GraphTensor &output = reserved.at(index);
+  if (int64_t bytes = signature.getOutputs()[index].resolve(sizes).bytes)
+    device->copy(output.data, buffer, bytes);
   current.mustWait |= !output.onDevice;
   memory.freeFrame(buffer);
 }
@@ -344,8 +378,11 @@ void GraphProgram::call(const char *descriptor, void **buffers,
     if (!routine)
       routine = prepare(descriptor, sizes.data());
     needsHost |= !routine->isReplayable() || !sizes.empty();
-    if (buffers)
-      routine->run(buffers, memory.getScratch(routine->getScratchBytes()));
+    if (!buffers)
+      return;
+    std::byte *scratch = memory.getScratch(routine->getScratchBytes());
+    if (!isRehearsing())
+      routine->run(buffers, scratch);
   } catch (const CollectiveError &) {
     throw;
   } catch (const std::bad_alloc &) {

@@ -7,11 +7,13 @@
 #include "core/Membership.h"
 #include "core/Memory.h"
 #include "core/RoutineCache.h"
+#include "core/UpdatedInputs.h"
 
 #include <exception>
 #include <list>
 #include <map>
 #include <mutex>
+#include <optional>
 
 struct GraphProgram {
 public:
@@ -22,6 +24,7 @@ public:
   static GraphProgram *getRunning();
 
   const graph::runtime::Descriptor &getSignature() const { return signature; }
+  int64_t getUpdatedInput(int64_t output) const { return updated.get(output); }
   int64_t getArenaBytes() const { return memory.getArenaBytes(); }
   int64_t getPeakBytes() const;
   uint64_t getSeed() const;
@@ -62,8 +65,13 @@ public:
   const GraphTensor &getInput(int64_t index) const {
     return current.inputs[index];
   }
+  /// Gets and checks the memory of an output of dynamic shape.
+  void reserve(int64_t index, const int64_t *sizes);
   void deliver(int64_t index, void *buffer, const int64_t *sizes);
   void *getConstant(const void *data, int64_t bytes);
+
+  /// Whether the run only prepares routines, allocates and checks sizes.
+  bool isRehearsing() const { return memory.isRehearsing(); }
 
   /// The number of recursive calls that have not returned.
   int64_t callDepth = 0;
@@ -75,12 +83,14 @@ private:
   void followConfiguration();
   void checkCapturable() const;
   void execute();
+  void rehearse();
   void callEntry();
   std::unique_ptr<graph::runtime::Routine> prepare(const char *text,
                                                    const int64_t *sizes);
 
   void (*entry)(void **buffers);
   graph::runtime::Descriptor signature;
+  graph::runtime::UpdatedInputs updated{signature};
   // Declared before everything that holds its memory, so as to outlive that.
   std::unique_ptr<GraphDevice> device;
   graph::runtime::ForeignHost host{*device};
@@ -94,7 +104,13 @@ private:
     void *context;
     /// Whether the host reads or frees a tensor once the run returns.
     bool mustWait;
+    /// Whether some output has its input's memory.
+    bool isInPlace;
   } current{};
+  /// The outputs of dynamic shape that have their memory in this run.
+  std::map<int64_t, GraphTensor> reserved;
+  /// The inputs' sizes in the last rehearsal, while what that prepared holds.
+  std::optional<std::vector<int64_t>> rehearsedSizes;
 
   graph::runtime::RoutineCache routines;
   int routinesConfiguration = 0;

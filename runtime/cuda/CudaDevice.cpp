@@ -191,6 +191,8 @@ void CudaDevice::launchPtx(const char *ptx, const char *name,
   try {
     auto [kernel, blockSize] = modules.try_emplace(ptx, ptx, context.gpu)
                                    .first->second.getKernel(name);
+    if (tasks == 0)
+      return;
     dim3 grid(toInt(roundUp(tasks, blockSize) / blockSize));
     GRAPH_CHECKED(cudaLaunchKernel, kernel, grid, dim3(blockSize),
                   kernelArguments.data(), 0, context.stream);

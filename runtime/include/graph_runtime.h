@@ -77,6 +77,11 @@ GRAPH_API GraphTensorType graphProgramInputType(const GraphProgram *program,
 GRAPH_API GraphTensorType graphProgramOutputType(const GraphProgram *program,
                                                  int64_t index);
 
+/// The input whose memory a run may give to this output, or -1. It is the one
+/// that `graph.updates` names, if both have one static type.
+GRAPH_API int64_t graphProgramUpdatedInput(const GraphProgram *program,
+                                           int64_t output);
+
 /// The bytes that the buffer planner laid out for intermediate values.
 GRAPH_API int64_t graphProgramArenaBytes(const GraphProgram *program);
 
@@ -87,8 +92,10 @@ GRAPH_API int64_t graphProgramPeakBytes(const GraphProgram *program);
 /// Restarts the sequence that graph.next_seed draws from. It starts at 0.
 GRAPH_API void graphProgramSeed(GraphProgram *program, uint64_t seed);
 
-/// Runs the program once; returns 0 on success. Inputs are only read. Outputs
-/// must overlap neither inputs nor each other. Calls on one program take turns.
+/// Runs the program once; returns 0 on success. Inputs are only read, and
+/// outputs must overlap neither them nor each other, but an output may have the
+/// `data` of its graphProgramUpdatedInput. A run that fails leaves such an
+/// input as it was. Calls on one program take turns.
 /// `stream` is a cudaStream_t or null; if every tensor is on the device, the
 /// call returns once the work is queued there.
 GRAPH_API int graphProgramRun(GraphProgram *program, const GraphTensor *inputs,

@@ -61,6 +61,8 @@ GRAPH_API GraphFault *graphRtFault(void);
 
 /// A size of one of this run's inputs.
 GRAPH_API int64_t graphRtInputSize(int64_t input, int64_t axis);
+/// Gets the memory for an output of dynamic shape ahead of its delivery.
+GRAPH_API void graphRtReserve(int64_t output, const int64_t *sizes);
 /// Delivers an output of dynamic shape, and frees its buffer.
 GRAPH_API void graphRtResult(int64_t output, void *buffer,
                              const int64_t *sizes);

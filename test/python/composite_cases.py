@@ -266,6 +266,68 @@ def update_prims(random):
     ]
 
 
+def sgd_step(param, grad, lr, decay):
+    return param - lr * (decay * param - grad)
+
+
+def momentum_step(param, grad, lr, momentum, dampening, decay, buffer, is_first):
+    grad = grad + decay * param
+    buffer = grad if is_first else momentum * buffer + (1 - dampening) * grad
+    return param - lr * (grad + momentum * buffer), buffer
+
+
+def amsgrad_step(param, grad, lr, beta1, beta2, eps, decay, step, m, v, most):
+    m, v = beta1 * m + (1 - beta1) * grad, beta2 * v + (1 - beta2) * grad.square()
+    most, step = most.maximum(v), step + 1
+    size = (most / (1 - beta2**step)).sqrt() + eps
+    return param * (1 - lr * decay) - lr * m / (1 - beta1**step) / size, step, m, v, most
+
+
+def next_scale(scale, streak, is_finite):
+    grows = bool(is_finite) and streak == 2
+    scale = scale * (4 if grows else 1 if is_finite else 0.5)
+    return scale, streak + 1 if is_finite and not grows else streak * 0
+
+
+def optimizer_ops(random):
+    """test_optimizers.py compares the steps with PyTorch's own."""
+    param, grad, m = random(3, 4), random(3, 4), random(3, 4)
+    v, most = random(3, 4).abs(), random(3, 4).abs()
+
+    def scalars(*numbers):
+        return [torch.tensor(number, dtype=param.dtype) for number in numbers]
+
+    momentum = [param, grad, *scalars(0.125, 0.75, 0.25, 0.5), m]
+    adam = [param, grad, *scalars(0.125, 0.5, 0.75, 2**-6, 0.25, 2), m, v, most]
+    return [
+        Case("sgd_step", [param, grad, *scalars(0.125, 0.5)], sgd_step, "maximize"),
+        *(
+            Case("sgd_momentum_step", [*momentum, first], momentum_step, "nesterov")
+            for first in torch.tensor([False, True])
+        ),
+        Case("adam_step", adam, amsgrad_step, "decoupled"),
+        Case(
+            "global_norm",
+            [*(random(3, size) for size in range(9)), random()],
+            lambda *all: torch.cat([x.flatten() for x in all]).norm(),
+            statistics=(0,),
+        ),
+        *(
+            Case("clip_factor", scalars(norm, 2), lambda n, m: (m / (n + 1e-6)).clamp(0, 1))
+            for norm in (0, 8, math.inf)
+        ),
+        *(
+            Case(
+                "update_loss_scale",
+                [*scalars(8), torch.tensor(streak).int(), torch.tensor(is_finite)],
+                next_scale,
+                "growth 4.0 interval 3",
+            )
+            for streak, is_finite in [(1, True), (2, True), (2, False)]
+        ),
+    ]
+
+
 def layer_norms(x, dy, gamma, beta):
     """Over the last two of three axes."""
     wide = torch.promote_types(x.dtype, torch.float32)
@@ -417,5 +479,6 @@ def cases_on(random):
         *softmax_prims(x, dy),
         *tensor_prims(random),
         *update_prims(random),
+        *optimizer_ops(random),
         *transformer_ops(random),
     ]

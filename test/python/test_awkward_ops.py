@@ -18,7 +18,7 @@ import graph_opt
 
 # Where infinities meet in these, equal formulas differ between inf and NaN.
 OF_MANY_TERMS = re.compile(
-    "batch_norm|conv[23]d|layer_norm|attention_grad|cross_entropy_grad|"
+    "adam_step|sgd_|batch_norm|conv[23]d|layer_norm|attention_grad|cross_entropy_grad|"
     'prim "(Adam|Lamb|LayerNorm|SigmoidCrossEntropyWithLogits)'
 )
 

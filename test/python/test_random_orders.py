@@ -21,6 +21,7 @@ PASSES = [
     "accumulate-across-calls",
     "accumulate-scatters",
     "allreduce-pull-down",
+    "attach-optimizer",
     "begin-end-overlap-inline",
     "begin-end-overlap-inline{select=cost}",
     "bind-python-prims",

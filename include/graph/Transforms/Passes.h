@@ -12,6 +12,7 @@
 #include "graph/Transforms/Layout/Passes.h"
 #include "graph/Transforms/Losses/Passes.h"
 #include "graph/Transforms/MicroBatches/Passes.h"
+#include "graph/Transforms/Optimizer/Passes.h"
 #include "graph/Transforms/Overlap/Passes.h"
 #include "graph/Transforms/Partition/Passes.h"
 

@@ -56,6 +56,20 @@ Value Bufferizer::findDyingInput(linalg::GenericOp kernel, OpOperand &init,
   return {};
 }
 
+Value Bufferizer::findInPlaceBuffer(linalg::GenericOp kernel, OpOperand &init) {
+  auto written = kernel->getAttrOfType<DenseI64ArrayAttr>(rt::writesMark);
+  if (!written || written.size() != kernel.getNumResults())
+    return {};
+  OpResult own = kernel.getTiedOpResult(&init);
+  auto result = static_cast<unsigned>(written[own.getResultNumber()]);
+  if (written[own.getResultNumber()] < 0 || !inPlace.contains(result) ||
+      storage.getRoot(function.front().back().getOperand(result)) != own ||
+      storage.isReadAfter(inPlace.lookup(result), kernel))
+    return {};
+  return storage.view(inPlaceBuffers.at(result), getBufferType(own.getType()),
+                      storage.getShape(own));
+}
+
 void Bufferizer::rewriteKernel(linalg::GenericOp kernel) {
   // One memref for each tensor, so that the kernel sees which ones are shared.
   IRMapping reads;
@@ -70,6 +84,10 @@ void Bufferizer::rewriteKernel(linalg::GenericOp kernel) {
   });
   Values outputs, taken;
   for (OpOperand &init : kernel.getDpsInitsMutable()) {
+    if (Value given = findInPlaceBuffer(kernel, init)) {
+      outputs.push_back(given);
+      continue;
+    }
     Value dying = findDyingInput(kernel, init, taken);
     taken.push_back(dying);
     outputs.push_back(dying ? reads.lookup(dying) : takeOver(init));
@@ -80,6 +98,8 @@ void Bufferizer::rewriteKernel(linalg::GenericOp kernel) {
   auto rewritten = linalg::GenericOp::create(builder, inputs, outputs,
                                              kernel.getIndexingMapsArray(),
                                              kernel.getIteratorTypesArray());
+  if (Attribute batched = kernel->getAttr(rt::batchedMark))
+    rewritten->setAttr(rt::batchedMark, batched);
   kernel.getRegion().cloneInto(&rewritten.getRegion(), reads);
   rewritten.walk([](Operation *op) {
     if (!isa<tensor::ExtractOp>(op))
@@ -214,6 +234,10 @@ LogicalResult Bufferizer::rewriteOp(Operation *op) {
             produce.getOptions(), produce.getRoutine(),
             storage.get(produce.getInputs()));
         storage.getMapping().map(op->getResults(), rewritten.getResults());
+      })
+      .Case([&](rt::ReserveOp reserve) {
+        rt::ReserveOp::create(builder, storage.get(reserve.getValue()),
+                              reserve.getNumber());
       })
       .Case([&](tensor::DimOp dim) {
         Value buffer = storage.get(dim.getSource());

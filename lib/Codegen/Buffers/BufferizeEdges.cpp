@@ -142,6 +142,23 @@ LogicalResult Bufferizer::rewriteFor(scf::ForOp loop) {
   return success();
 }
 
+void Bufferizer::copyInPlaceResults(Operation *exit) {
+  DenseSet<Value> overwritten(llvm::from_range,
+                              llvm::make_second_range(inPlace));
+  SmallVector<std::pair<Value, Value>> copies;
+  for (auto [number, argument] : inPlace) {
+    Value value = exit->getOperand(number), root = storage.getRoot(value);
+    Value source = root != argument && overwritten.contains(root)
+                       ? storage.clone(value)
+                       : storage.get(value);
+    if (Value to = inPlaceBuffers.at(number);
+        BufferStorage::getBase(source) != to)
+      copies.emplace_back(source, to);
+  }
+  for (auto [from, to] : copies)
+    copy(from, to);
+}
+
 /// A result is computed straight into the caller's buffer where it can be.
 void Bufferizer::rewriteReturn(Operation *exit, ValueRange destinations) {
   llvm::MapVector<Operation *, Value> forwarded;
@@ -161,7 +178,10 @@ void Bufferizer::rewriteReturn(Operation *exit, ValueRange destinations) {
       handed.push_back(handOver(value, given));
       continue;
     }
-    Value source = storage.get(value), to = *destination++;
+    Value to = *destination++;
+    if (inPlace.contains(number))
+      continue;
+    Value source = storage.get(value);
     auto alloc =
         BufferStorage::getBase(source).getDefiningOp<memref::AllocOp>();
     if (!alloc || isRuntimeOwned(alloc) ||
@@ -170,6 +190,7 @@ void Bufferizer::rewriteReturn(Operation *exit, ValueRange destinations) {
   }
   // Last, as another result may have been lying in one of these buffers.
   passOn(newValues, updatedBuffers);
+  copyInPlaceResults(exit);
   func::ReturnOp::create(builder, handed);
   for (auto [alloc, to] : forwarded) {
     builder.setInsertionPoint(alloc);
@@ -184,10 +205,13 @@ LogicalResult Bufferizer::run() {
   SmallVector<Type> arguments =
       llvm::map_to_vector(function.getArgumentTypes(), getRewrittenType);
   SmallVector<DictionaryAttr> numbers;
+  SmallVector<std::pair<unsigned, unsigned>> inPlaceArguments;
   const Updates::Arguments &updated = updates.get(function.getSymNameAttr());
   for (auto [number, type] : llvm::enumerate(function.getResultTypes())) {
     if (updated.contains(number))
       continue;
+    if (inPlace.contains(number))
+      inPlaceArguments.emplace_back(number, arguments.size());
     if (isStaticTensor(type))
       arguments.push_back(getBufferType(type));
     else
@@ -209,10 +233,19 @@ LogicalResult Bufferizer::run() {
   marks.resize(
       arguments.size(),
       builder.getDictionaryAttr({{rt::resultMark, builder.getUnitAttr()}}));
+  for (auto [number, place] : inPlaceArguments)
+    marks[place] = builder.getDictionaryAttr(
+        {{rt::resultMark, builder.getUnitAttr()},
+         {rt::mayBeMark,
+          builder.getI64IntegerAttr(inPlace.lookup(number).getArgNumber())}});
   rewritten.setAllArgAttrs(marks);
+  if (Attribute rehearsed = function->getAttr(rt::rehearsedMark))
+    rewritten->setAttr(rt::rehearsedMark, rehearsed);
   rewritten.setAllResultAttrs(numbers);
 
   Block *body = rewritten.addEntryBlock();
+  for (auto [number, place] : inPlaceArguments)
+    inPlaceBuffers[number] = body->getArgument(place);
   builder.setInsertionPointToEnd(body);
   storage.getMapping().map(function.getArguments(), body->getArguments());
   if (failed(rewriteBlock(function.front())))

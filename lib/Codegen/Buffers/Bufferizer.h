@@ -6,7 +6,8 @@
 #include "Bufferize.h"
 #include "Storage.h"
 #include "Updates.h"
-#include "graph/Dialect/Runtime/RuntimeOps.h"
+#include "graph/Analysis/InPlaceResults.h"
+#include "graph/Dialect/Runtime/CommitOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -35,8 +36,8 @@ public:
   Bufferizer(func::FuncOp function, Globals &globals, const Updates &updates,
              const BufferizeOptions &options)
       : function(function), builder(function.getLoc(), function),
-        storage(function, globals, builder), updates(updates),
-        options(options) {}
+        storage(function, globals, builder), updates(updates), options(options),
+        inPlace(listInPlaceResults(function)) {}
 
   LogicalResult run();
 
@@ -58,6 +59,10 @@ private:
   Value takeOver(OpOperand &init, StringRef obstacle);
   Value findDyingInput(linalg::GenericOp kernel, OpOperand &init,
                        ValueRange taken);
+  /// The caller's buffer if the kernel is to write that output there, or null.
+  Value findInPlaceBuffer(linalg::GenericOp kernel, OpOperand &init);
+  /// Fills the buffers that the caller may have put on top of arguments.
+  void copyInPlaceResults(Operation *exit);
   Values allocateStatic(ValueRange values);
   /// A scalar as it is; a dynamic tensor in a buffer that this block gives
   /// away.
@@ -72,6 +77,9 @@ private:
   BufferStorage storage;
   const Updates &updates;
   const BufferizeOptions &options;
+  InPlaceResults inPlace;
+  /// The caller's buffer for each of those results.
+  DenseMap<unsigned, Value> inPlaceBuffers;
   /// The buffers that each started collective reads.
   DenseMap<Operation *, Values> inputsInFlight;
 };

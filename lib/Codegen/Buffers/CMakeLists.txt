@@ -4,9 +4,12 @@ graph_layer(Buffers
     Bufferize.cpp
     BufferizeEdges.cpp
     Frames.cpp
+    Hazards.cpp
+    OrderUpdates.cpp
     Packing.cpp
     Passes.cpp
     Storage.cpp
+    UpdateSchedule.cpp
     Updates.cpp)
 
 set_source_files_properties(Packing.cpp PROPERTIES

@@ -59,6 +59,9 @@ public:
                          function_ref<bool(OpOperand &)> isSameRead = nullptr);
   /// As `findObstacle`, but blind to the owner's other operands.
   StringRef findObstacleOutside(OpOperand &operand);
+  bool isReadAfter(Value tensor, Operation *op) const {
+    return liveness.getLastUse(tensor) > liveness.getStart(op);
+  }
   /// What a tensor is a view of, or itself.
   Value getRoot(Value tensor) const { return liveness.getRoot(tensor); }
   /// Lets the function write over an argument that its callers give away.

@@ -399,3 +399,20 @@ Kernel graph::buildKernel(linalg::GenericOp op, const LoopNest &nest,
                           const Buffers &buffers, TaskShape shape) {
   return KernelBuilder(op, nest, buffers, shape).build();
 }
+
+void graph::markIterationsIndependent(func::FuncOp kernel) {
+  MLIRContext *context = kernel.getContext();
+  auto group = LLVM::AccessGroupAttr::get(context);
+  kernel.walk([&](LLVM::AccessGroupOpInterface access) {
+    access.setAccessGroups(ArrayAttr::get(context, {group}));
+  });
+  kernel.walk([&](scf::ForOp loop) {
+    if (auto old =
+            loop->getAttrOfType<LLVM::LoopAnnotationAttr>("loop_annotation"))
+      loop->setAttr("loop_annotation",
+                    LLVM::LoopAnnotationAttr::get(
+                        context, {}, old.getVectorize(), old.getInterleave(),
+                        old.getUnroll(), {}, {}, {}, {}, {}, {}, {}, {}, {}, {},
+                        group));
+  });
+}

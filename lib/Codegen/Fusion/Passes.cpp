@@ -3,6 +3,7 @@
 #include "graph/Codegen/Fusion/Passes.h"
 
 #include "Kernels.h"
+#include "MergeUpdates.h"
 #include "Recompute.h"
 #include "graph/Conversion/GraphToLinalg/Stage.h"
 #include "graph/Transforms/EachFunction.h"
@@ -12,6 +13,7 @@ namespace mlir::graph {
 #define GEN_PASS_DEF_FUSEKERNELS
 #define GEN_PASS_DEF_FUSEWIDENINGS
 #define GEN_PASS_DEF_GENERALIZEKERNELS
+#define GEN_PASS_DEF_MERGEUPDATES
 #define GEN_PASS_DEF_RECOMPUTEKERNELS
 #include "graph/Codegen/Fusion/Passes.h.inc"
 
@@ -26,6 +28,12 @@ struct GeneralizeKernels : impl::GeneralizeKernelsBase<GeneralizeKernels> {
 struct FuseWidenings : impl::FuseWideningsBase<FuseWidenings> {
   void runOnOperation() override {
     forEachFunction(getOperation(), fuseWidenings);
+  }
+};
+
+struct MergeUpdates : impl::MergeUpdatesBase<MergeUpdates> {
+  void runOnOperation() override {
+    llvm::for_each(getOperation().getOps<func::FuncOp>(), mergeUpdates);
   }
 };
 

@@ -3,6 +3,7 @@ graph_layer(GpuKernels
   SOURCES
     GpuKernel.cpp
     IntroduceCombines.cpp
+    KernelBatch.cpp
     KernelFrame.cpp
     LaneExchange.cpp
     LoopMatch.cpp

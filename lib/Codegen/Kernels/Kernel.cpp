@@ -3,6 +3,8 @@
 #include "graph/Codegen/Kernels/Kernel.h"
 
 #include "graph/Codegen/Kernels/Elements.h"
+#include "graph/Dialect/Runtime/CommitOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -32,14 +34,40 @@ IRMapping Kernel::declare(linalg::GenericOp op, ImplicitLocOpBuilder &builder) {
   return own;
 }
 
+Value graph::getPossibleAlias(Value buffer) {
+  auto argument = dyn_cast<BlockArgument>(buffer);
+  auto function =
+      argument ? dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp())
+               : nullptr;
+  auto mark = function ? function.getArgAttrOfType<IntegerAttr>(
+                             argument.getArgNumber(), rt::mayBeMark)
+                       : nullptr;
+  return mark && mark.getValue().ult(function.getNumArguments())
+             ? function.getArgument(mark.getValue().getZExtValue())
+             : buffer;
+}
+
+static Value skipReshape(Value buffer) {
+  auto view = buffer.getDefiningOp<memref::ReinterpretCastOp>();
+  return view ? view.getSource() : buffer;
+}
+
 void Kernel::seal() {
   Builder builder(*function);
   function->setType(
       builder.getFunctionType(function->front().getArgumentTypes(), {}));
-  // Buffers overlap only where they are one value, or are both only read.
-  for (unsigned i = 0; i < buffers.size(); ++i)
-    function->setArgAttr(i, LLVM::LLVMDialect::getNoAliasAttrName(),
-                         builder.getUnitAttr());
+  auto bases = llvm::map_to_vector(buffers, skipReshape);
+  llvm::SmallDenseSet<Value> shared;
+  for (Value base : bases)
+    if (Value alias = getPossibleAlias(base);
+        alias != base && llvm::is_contained(bases, alias))
+      shared.insert_range(std::array{base, alias});
+  updatesInPlace = !shared.empty();
+  // Other buffers overlap only where they are one value, or are both only read.
+  for (auto [i, base] : llvm::enumerate(bases))
+    if (!shared.contains(base))
+      function->setArgAttr(i, LLVM::LLVMDialect::getNoAliasAttrName(),
+                           builder.getUnitAttr());
 }
 
 Value graph::countPieces(ImplicitLocOpBuilder &builder, Value length,

@@ -52,18 +52,32 @@ static void recordFault(rt::CheckOp check, Value record, Value message,
   });
 }
 
+static void readFault(rt::NoFaultOp question, Value record) {
+  ImplicitLocOpBuilder builder(question.getLoc(), question);
+  Value fault = LLVM::IntToPtrOp::create(
+      builder, builder.getType<LLVM::LLVMPointerType>(), record);
+  Value message = loadElement(builder, fault, builder.getI64Type());
+  Value none = arith::ConstantIntOp::create(builder, 0, 64);
+  question->replaceAllUsesWith(
+      arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, message, none));
+  question.erase();
+}
+
 /// The texts reach the kernel as parameters, so checks that differ only in
 /// those share their code.
 LogicalResult HostLowering::lowerChecksIn(linalg::GenericOp kernel) {
   SmallVector<rt::CheckOp> checks;
   kernel.walk([&](rt::CheckOp check) { checks.push_back(check); });
-  if (checks.empty())
+  auto questions = llvm::to_vector(kernel.getBody()->getOps<rt::NoFaultOp>());
+  if (checks.empty() && questions.empty())
     return success();
   auto asNumber = [&](Value address) -> Value {
     return LLVM::PtrToIntOp::create(builder, builder.getI64Type(), address);
   };
   Value record = asNumber(
       builder.callRuntime("graphRtFault", {}, builder.getPointerType()));
+  for (rt::NoFaultOp question : questions)
+    readFault(question, record);
   for (rt::CheckOp check : checks) {
     if (check.getSizes().size() > GRAPH_FAULT_NUMBERS)
       return check.emitOpError("can show at most ")

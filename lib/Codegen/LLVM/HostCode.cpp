@@ -204,6 +204,8 @@ bool HostLowering::lowerMemoryOp(Operation *op) {
 LogicalResult HostLowering::lowerOp(Operation *op) {
   builder.setLoc(op->getLoc());
   builder.setInsertionPoint(op);
+  if (!isa<linalg::GenericOp, ViewLikeOpInterface>(op))
+    launchBatch();
   LogicalResult result = success();
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](linalg::GenericOp kernel) { result = lowerKernel(kernel); })
@@ -211,6 +213,13 @@ LogicalResult HostLowering::lowerOp(Operation *op) {
       .Case([&](rt::InitOp init) { result = lowerInit(init); })
       .Case([&](rt::ProduceOp produce) { result = lowerProduce(produce); })
       .Case([&](rt::CheckOp check) { lowerCheck(check); })
+      .Case([&](rt::ReserveOp reserve) {
+        builder.callRuntime(
+            "graphRtReserve",
+            {builder.getNumber(reserve.getNumberAttr().getInt()),
+             builder.numbers.fill(builder,
+                                  getDynamicSizes(reserve.getValue()))});
+      })
       .Case([&](func::CallOp call) { lowerCall(call); })
       .Default([&](Operation *) {
         if (isCarrier(op))
@@ -254,6 +263,7 @@ LogicalResult HostLowering::run() {
   for (Operation *op : ops)
     if (failed(lowerOp(op)))
       return failure();
+  launchBatch();
   for (Operation *op : llvm::reverse(ops))
     if (!isCarrier(op))
       op->erase();
@@ -265,6 +275,7 @@ LogicalResult HostLowering::run() {
   }
 
   function.setName(getProgramSymbol(function.getName()));
+  function->removeAttr(rt::rehearsedMark);
   function.removeArgAttrsAttr();
   function.removeResAttrsAttr();
   function.setType(builder.getFunctionType(

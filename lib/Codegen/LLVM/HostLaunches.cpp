@@ -22,8 +22,30 @@ LogicalResult HostLowering::lowerKernel(linalg::GenericOp op) {
   Kernel kernel = context.launchesPtx
                       ? buildGpuKernel(op, *nest, buffers)
                       : buildKernel(op, *nest, buffers, context.taskShape);
-  StringAttr name = context.kernels.add(kernel);
+  if (context.launchesPtx && op->hasAttr(rt::batchedMark) &&
+      KernelBatch::canHold(kernel)) {
+    if (!batch.admits(kernel, op.getOutputs()))
+      launchBatch();
+    batch.add(std::move(kernel), op.getOutputs());
+    lastInBatch = op;
+    return success();
+  }
+  launchBatch();
+  launch(kernel);
+  return success();
+}
 
+void HostLowering::launchBatch() {
+  if (!lastInBatch)
+    return;
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(std::exchange(lastInBatch, nullptr));
+  Kernel kernel = std::exchange(batch, {}).build();
+  launch(kernel);
+}
+
+void HostLowering::launch(Kernel &kernel) {
+  StringAttr name = context.kernels.add(kernel);
   Values parameters = toNumbers(kernel.scalars);
   for (const Product &number : kernel.numbers)
     parameters.push_back(builder.getNumber(number));
@@ -46,7 +68,6 @@ LogicalResult HostLowering::lowerKernel(linalg::GenericOp op) {
     builder.callRuntime("graphRtLaunch",
                         {getSymbolAddress(builder, name), addresses, numbers,
                          tasks, builder.getNumber(kernel.work)});
-  return success();
 }
 
 template <typename Op>

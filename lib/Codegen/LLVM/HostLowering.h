@@ -5,7 +5,8 @@
 
 #include "HostBuilder.h"
 #include "HostCode.h"
-#include "graph/Dialect/Runtime/RuntimeOps.h"
+#include "graph/Codegen/GPU/KernelBatch.h"
+#include "graph/Dialect/Runtime/CommitOps.h"
 
 namespace mlir::graph {
 
@@ -23,6 +24,9 @@ private:
   LogicalResult lowerOp(Operation *op);
   bool lowerMemoryOp(Operation *op);
   LogicalResult lowerKernel(linalg::GenericOp op);
+  void launch(Kernel &kernel);
+  /// Launches the kernels that wait for company, in the place of the last.
+  void launchBatch();
   template <typename Op>
   FailureOr<Value> describe(Op op, TypeRange inputs, TypeRange outputs);
   LogicalResult lowerLibraryCall(rt::CallOp call);
@@ -49,6 +53,8 @@ private:
   HostContext &context;
   HostBuilder builder;
   Buffers buffers;
+  KernelBatch batch;
+  Operation *lastInBatch = nullptr;
   /// From memrefs that keep their place to what they will be, once no op needs
   /// their types any more.
   SmallVector<UnrealizedConversionCastOp> retypings;

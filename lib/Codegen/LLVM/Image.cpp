@@ -6,8 +6,8 @@
 #include "HostCode.h"
 #include "graph/Codegen/Kernels/Elements.h"
 #include "graph/Dialect/Runtime/BufferTypes.h"
+#include "graph/Dialect/Runtime/CommitOps.h"
 #include "graph/Dialect/Runtime/Descriptor.h"
-#include "graph/Dialect/Runtime/RuntimeOps.h"
 #include "graph_runtime.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -89,6 +89,9 @@ struct Signature {
   SmallVector<int32_t> slots;
   /// For each returned buffer, its number among the outputs.
   SmallVector<int64_t> returned;
+  /// For each output, the input whose memory it may have, or -1. Empty if none
+  /// may.
+  SmallVector<int64_t> updates;
   int64_t arenaBytes = 0;
 };
 
@@ -116,12 +119,19 @@ static FailureOr<Signature> readSignature(func::FuncOp entry) {
     signature.slots.push_back(
         signature.inputs.size() +
         (isOutput || isFrame ? signature.outputs.size() : 0));
+    if (auto input = entry.getArgAttrOfType<IntegerAttr>(index, rt::mayBeMark);
+        input && isOutput) {
+      signature.updates.resize(signature.outputs.size(), -1);
+      signature.updates.push_back(input.getInt());
+    }
     if (isFrame)
       signature.arenaBytes = getBytes(cast<MemRefType>(type));
     else
       (isOutput ? signature.outputs : signature.inputs).push_back(type);
     addReturned();
   }
+  if (!signature.updates.empty())
+    signature.updates.resize(signature.outputs.size(), -1);
   return signature;
 }
 
@@ -183,10 +193,16 @@ LogicalResult graph::createImage(func::FuncOp entry, Target target,
   FailureOr<Signature> signature = readSignature(entry);
   if (failed(signature))
     return failure();
-  NamedAttribute arena("arena",
-                       Builder(entry).getI64IntegerAttr(signature->arenaBytes));
+  Builder attributes(entry);
+  SmallVector<NamedAttribute> options{
+      {"arena", attributes.getI64IntegerAttr(signature->arenaBytes)}};
+  if (!signature->updates.empty())
+    options.emplace_back("updates",
+                         attributes.getDenseI64ArrayAttr(signature->updates));
+  if (entry->hasAttr(rt::rehearsedMark))
+    options.emplace_back("rehearsed", attributes.getI64IntegerAttr(1));
   FailureOr<std::string> descriptor = writeDescriptor(
-      entry, "main", signature->inputs, signature->outputs, arena);
+      entry, "main", signature->inputs, signature->outputs, options);
   if (failed(descriptor))
     return failure();
   auto builder =

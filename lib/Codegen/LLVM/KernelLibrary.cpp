@@ -58,6 +58,8 @@ StringAttr KernelLibrary::createEntry(func::FuncOp body, const Kernel &kernel) {
     declareSharedMemory(kernel.sharedBytes);
     return body.getSymNameAttr();
   }
+  if (kernel.updatesInPlace)
+    inPlaceBodies.push_back(body);
   // Inlined, the body would only be optimized twice.
   body.setNoInline(true);
   Type pointer = builder.getType<LLVM::LLVMPointerType>(),
@@ -76,10 +78,16 @@ StringAttr KernelLibrary::createEntry(func::FuncOp body, const Kernel &kernel) {
 StringAttr KernelLibrary::add(Kernel &kernel) {
   auto &similar = known[hashBody(*kernel.function)];
   for (auto [body, name] : similar)
-    if (OperationEquivalence::isRegionEquivalentTo(
+    if (body.getArgAttrsAttr() == kernel.function->getArgAttrsAttr() &&
+        OperationEquivalence::isRegionEquivalentTo(
             &body.getBody(), &kernel.function->getBody(),
             OperationEquivalence::IgnoreLocations))
       return name;
   func::FuncOp body = kernel.function.release();
   return similar.emplace_back(body, createEntry(body, kernel)).second;
+}
+
+void KernelLibrary::finish() {
+  // Any earlier, the marks would make equal kernels differ.
+  llvm::for_each(inPlaceBodies, markIterationsIndependent);
 }

@@ -17,6 +17,8 @@ public:
 
   /// The name to launch the kernel by. Takes its function if it is a new one.
   StringAttr add(Kernel &kernel);
+  /// Follows the last `add`.
+  void finish();
 
 private:
   StringAttr createEntry(func::FuncOp body, const Kernel &kernel);
@@ -26,6 +28,7 @@ private:
   bool isPtx;
   unsigned count = 0;
   DenseSet<int64_t> sharedSizes;
+  SmallVector<func::FuncOp> inPlaceBodies;
   DenseMap<llvm::hash_code, SmallVector<std::pair<func::FuncOp, StringAttr>, 1>>
       known;
 };

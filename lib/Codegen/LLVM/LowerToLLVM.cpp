@@ -88,6 +88,7 @@ LogicalResult LowerToLLVMPass::lower(ModuleOp module) {
   for (func::FuncOp function : functions)
     if (failed(lowerHostFunction(function, context)))
       return failure();
+  kernels.finish();
   module->removeAttr(rt::targetMark);
   if (target == Target::Cpu)
     approximateMath(module);

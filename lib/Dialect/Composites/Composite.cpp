@@ -9,6 +9,7 @@
 void mlir::graph::addCompositeOps(Dialect &dialect) {
   addActivationOps(dialect);
   addLossOps(dialect);
+  addOptimizerOps(dialect);
   addSoftmaxOps(dialect);
   addTensorOps(dialect);
   addTransformerOps(dialect);

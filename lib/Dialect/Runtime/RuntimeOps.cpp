@@ -5,6 +5,7 @@
 #include "Options.h"
 #include "Routines.h"
 #include "Upgrade.h"
+#include "graph/Dialect/Runtime/CommitOps.h"
 #include "graph/Dialect/Runtime/LibraryInterfaces.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
@@ -59,9 +60,12 @@ static void printPositions(OpAsmPrinter &printer, Operation *op,
 
 #define GET_OP_CLASSES
 #include "graph/Dialect/Runtime/RuntimeOps.cpp.inc"
+#define GET_OP_CLASSES
+#include "graph/Dialect/Runtime/CommitOps.cpp.inc"
 
 void RuntimeDialect::initialize() {
   addOperations<CallOp, CheckOp, CombineOp, InitOp, ProduceOp, SizesOp>();
+  addOperations<NoFaultOp, ReserveOp>();
   addOptionAttributes();
 }
 

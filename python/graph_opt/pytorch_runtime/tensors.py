@@ -20,7 +20,27 @@ DTYPES = {
     "i64": torch.int64,
 }
 ELEMENTS = {dtype: element for element, dtype in DTYPES.items()}
+_PLAIN_TYPES = torch.Tensor, torch.nn.Parameter
 _pools: "weakref.WeakKeyDictionary[object, ResultPool]" = weakref.WeakKeyDictionary()
+
+
+def is_plain(value: Any) -> bool:
+    """Whether it is a tensor whose memory a program can take as it is."""
+    return (
+        type(value) in _PLAIN_TYPES
+        and value.dtype in ELEMENTS
+        and value.layout is torch.strided
+        and (value.is_cpu or value.is_cuda)
+        and value.is_contiguous()
+        and not (value.is_neg() or value._is_zerotensor())
+    )
+
+
+def note_writes(values: Sequence[object]) -> None:
+    """Lets autograd notice that the tensors among them have changed."""
+    torch.autograd.graph.increment_version(
+        [value for value in values if isinstance(value, torch.Tensor)]
+    )
 
 
 def to_dense(tensor: torch.Tensor) -> torch.Tensor:
@@ -33,7 +53,7 @@ def to_dense(tensor: torch.Tensor) -> torch.Tensor:
     return tensor.detach().resolve_neg().contiguous()
 
 
-def to_capsule(dense: torch.Tensor) -> object:
+def to_capsule(dense: Any) -> object:
     return torch._C._to_dlpack(dense)
 
 

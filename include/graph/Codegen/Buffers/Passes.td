@@ -5,6 +5,27 @@
 
 include "graph/Conversion/GraphToLinalg/Stage.td"
 
+def OrderUpdates : Graph_Stage<"graph-order-updates"> {
+  let summary = "Let kernels write updates in place, once nothing can fail";
+  let description = [{
+    Takes a module marked `graph_rt.kernels`. The caller may give a static result marked
+    `graph.updates` its argument's memory. The pass picks the kernel that writes each,
+    and moves it to the first place after its operands, after all other reads of the
+    old value, and after the *commit*: the last op that can fail. So a gradient is
+    consumed as soon as it is complete, or on a GPU with the next 64 MiB of them.
+
+    Checks of data and Python primitives always precede the commit, and checks of
+    indices move up for that. Library calls, checks of sizes and allocations may
+    follow it in a function marked `graph_rt.rehearsed`, which the runtime first goes
+    through without computing. That takes a host that reads no tensor, and neither
+    collectives nor recursion. On a GPU, `graph_rt.no_fault` guards each write.
+
+    A new value that no elementwise kernel can write there is copied, with a remark.
+    On `reference` all are copied at the end.
+  }];
+  let options = [Graph_CategoryOption];
+}
+
 def AssignBuffers : Graph_Stage<"graph-bufferize"> {
   let summary = "Give each tensor a buffer";
   let description = [{

@@ -21,6 +21,11 @@ enum class TaskShape {
 Kernel buildKernel(linalg::GenericOp op, const LoopNest &nest,
                    const Buffers &buffers, TaskShape shape);
 
+/// Tells LLVM that no iteration of a kernel's loops depends on another. It
+/// would otherwise vectorize them only for outputs that lie apart from the
+/// inputs.
+void markIterationsIndependent(func::FuncOp kernel);
+
 } // namespace mlir::graph
 
 #endif // GRAPH_CODEGEN_CPU_KERNELBUILDER_H

@@ -21,6 +21,18 @@ def FuseWidenings : Graph_Stage<"graph-fuse-widenings"> {
   }];
 }
 
+def MergeUpdates : Graph_Stage<"graph-merge-updates"> {
+  let summary = "Compute the new values of a parameter and its state in one kernel";
+  let description = [{
+    Takes the elementwise kernels and transposes that serve only results marked
+    `graph.updates`. Those that read each other, or an argument that one of them
+    updates, become one kernel with several results, which reads each tensor once.
+
+    Not handled: dynamic shapes, bodies with positions, loops or checks, a tensor that
+    is read in two orders, and more than 256 kernels or 32 operands.
+  }];
+}
+
 def FuseKernels : Graph_Stage<"graph-fuse-kernels"> {
   let summary = "Compute elementwise kernels inside their readers";
   let description = [{

@@ -30,7 +30,14 @@ struct Kernel {
   Product work;
   /// On a GPU: what a block needs.
   int64_t sharedBytes = 0;
+  /// Whether an output may be one of the inputs, under another address's name.
+  /// Each iteration then writes only what no other reads.
+  bool updatesInPlace = false;
 };
+
+/// The argument whose memory the caller may give to this buffer, which is that
+/// of a result; otherwise the buffer itself.
+Value getPossibleAlias(Value buffer);
 
 /// Kernels that need as much shared memory declare it together.
 inline std::string getSharedSymbol(int64_t bytes) {

@@ -1,7 +1,7 @@
 graph_tablegen(Composite.td CompositeInterface.h.inc -gen-op-interface-decls)
 graph_tablegen(Composite.td CompositeInterface.cpp.inc -gen-op-interface-defs)
 
-foreach(family Activation Loss Softmax Tensor Transformer Update)
+foreach(family Activation Loss Optimizer Softmax Tensor Transformer Update)
   graph_tablegen(${family}Ops.td ${family}Ops.h.inc -gen-op-decls)
   graph_tablegen(${family}Ops.td ${family}Ops.cpp.inc -gen-op-defs)
 endforeach()

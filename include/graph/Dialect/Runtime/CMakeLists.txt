@@ -8,3 +8,5 @@ graph_tablegen(RuntimeAttrs.td RuntimeAttrs.h.inc -gen-attrdef-decls -attrdefs-d
 graph_tablegen(RuntimeAttrs.td RuntimeAttrs.cpp.inc -gen-attrdef-defs -attrdefs-dialect=graph_rt)
 graph_tablegen(LibraryInterfaces.td LibraryInterfaces.h.inc -gen-op-interface-decls)
 graph_tablegen(LibraryInterfaces.td LibraryInterfaces.cpp.inc -gen-op-interface-defs)
+graph_tablegen(CommitOps.td CommitOps.h.inc -gen-op-decls)
+graph_tablegen(CommitOps.td CommitOps.cpp.inc -gen-op-defs)

@@ -1,0 +1,16 @@
+// The pass that makes the optimizer a part of a step.
+
+#ifndef GRAPH_TRANSFORMS_OPTIMIZER_PASSES_H
+#define GRAPH_TRANSFORMS_OPTIMIZER_PASSES_H
+
+#include "graph/Transforms/DynamicShapes/UnlinkedPass.h"
+
+namespace mlir::graph {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "graph/Transforms/Optimizer/Passes.h.inc"
+
+} // namespace mlir::graph
+
+#endif // GRAPH_TRANSFORMS_OPTIMIZER_PASSES_H

@@ -1,0 +1,6 @@
+graph_layer(Optimizer
+  USES DynamicShapes
+  SOURCES
+    AttachOptimizer.cpp
+    ParameterGroups.cpp
+    StepEditor.cpp)

@@ -1,0 +1,1 @@
+"""The whole training step of a PyTorch model, with its optimizer."""
