@@ -217,6 +217,20 @@ def sorted_rows(ops: int) -> Iterator[str]:
     yield f"graph.return %y{count} : !c\n}}"
 
 
+def masked_attentions(ops: int) -> Iterator[str]:
+    """Each layer's mask adds to the one before."""
+    count = ops // 2
+    yield "!q = tensor<4x8xf32>\n!at = tensor<4x4xi64>\n!m = tensor<4x4xi1>"
+    yield "graph.func @main(%y0: !q, %m0: !m) -> !q {"
+    yield "%rows = graph.iota axis 0 : !at\n%columns = graph.iota axis 1 : !at"
+    yield "%past = graph.compare le %columns, %rows : (!at, !at) -> !m"
+    for i in range(count):
+        yield f"%m{i + 1} = graph.logical_and %past, %m{i} : !m"
+        yield f"%y{i + 1}, %l{i} = graph.attention %y{i}, %y{i}, %y{i}, %m{i + 1}"
+        yield "  : (!q, !q, !q, !m) -> (!q, tensor<4xf32>)"
+    yield f"graph.return %y{count} : !q }}"
+
+
 def sliced_concats(ops: int) -> Iterator[str]:
     """One concat of many pieces that is cut up again, after a chain of small ones."""
     count = ops // 8

@@ -73,6 +73,7 @@ CASES = [
     Case(graphs.tied_heads, [CHUNKS, "accumulate-scatters"]),
     Case(graphs.tied_heads, ["graph-loop-over-chunks"], CHUNKS, "joined"),
     Case(graphs.sorted_rows, ["cancel-sorts"]),
+    Case(graphs.masked_attentions, ["simplify-attention"]),
     Case(graphs.strategies, ["step-parallel"]),
     Case(
         graphs.sharded_layers,

@@ -6,6 +6,7 @@ graph_layer(GraphDialect
     BoundPrims.cpp
     CollectiveOps.cpp
     Composites/ActivationOps.cpp
+    Composites/AttentionOps.cpp
     Composites/Composite.cpp
     Composites/Expansion.cpp
     Composites/Expression.cpp
@@ -18,6 +19,7 @@ graph_layer(GraphDialect
     Composites/TransformerOps.cpp
     Composites/UpdateOps.cpp
     Convolution.cpp
+    DrawOps.cpp
     EdgeLayout.cpp
     ElementwiseOps.cpp
     ExpertOps.cpp

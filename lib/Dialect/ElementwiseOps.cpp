@@ -1,6 +1,7 @@
 // Ops that work element by element, with NumPy's broadcasting.
 
 #include "Assembly.h"
+#include "Broadcasting.h"
 #include "Composites/Families.h"
 #include "Folding.h"
 #include "graph/Dialect/MathOps.h"
@@ -9,7 +10,7 @@
 using namespace mlir;
 using namespace mlir::graph;
 
-static LogicalResult yieldBroadcast(ValueRange operands, Type elementType,
+LogicalResult graph::yieldBroadcast(ValueRange operands, Type elementType,
                                     TypeInference &types) {
   SmallVector<int64_t> shape(getTensorType(operands.front()).getShape());
   for (Value operand : operands.drop_front()) {

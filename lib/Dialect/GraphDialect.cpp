@@ -4,6 +4,7 @@
 #include "graph/Dialect/CollectiveOps.h"
 #include "graph/Dialect/Composites/Composite.h"
 #include "graph/Dialect/Convolution.h"
+#include "graph/Dialect/DrawOps.h"
 #include "graph/Dialect/ExpertOps.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Marks.h"
@@ -85,6 +86,7 @@ void GraphDialect::initialize() {
   registerExpertOps(*this);
   registerMathOps(*this);
   registerSortingOps(*this);
+  registerDrawOps(*this);
   registerCollectiveOps(*this);
   addCompositeOps(*this);
   registerPhaseOps(*this);

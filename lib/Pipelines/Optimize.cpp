@@ -42,6 +42,8 @@ static SmallVector<std::unique_ptr<Pass>> listPasses(const Options &options) {
   add(createUnlink());
   // A sort would keep the rows of a mixture of experts from being split.
   add(createCancelSorts());
+  // A rank's slices would hide how masks and heads are made.
+  add(createSimplifyAttention());
   // This goes early, while the ops that carry strategies are all there.
   add(createStepParallel({.ifNeeded = true}));
   add(createChunkCrossEntropy());

@@ -41,6 +41,7 @@ void graph::registerPasses() {
     registerDynamicShapesPasses();
     registerCompositesPasses();
     registerInliningPasses();
+    registerAttentionPasses();
     registerConcatsPasses();
     registerLossesPasses();
     registerAccumulationPasses();

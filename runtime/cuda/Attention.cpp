@@ -5,7 +5,8 @@
 using namespace graph::runtime;
 
 /// Axes between the batch and the positions are all heads.
-static AttentionProblem::Tensor describeHeads(const TensorType &type,
+static AttentionProblem::Tensor describeHeads(int buffer,
+                                              const TensorType &type,
                                               bool hasFeatures,
                                               bool hasPositionsFirst) {
   std::vector<int64_t> shape = type.shape;
@@ -18,6 +19,7 @@ static AttentionProblem::Tensor describeHeads(const TensorType &type,
     shape.erase(shape.begin() + 2);
   }
   AttentionProblem::Tensor tensor{
+      buffer,
       type.element,
       shape,
       {shape[1] * shape[2] * shape[3], shape[2] * shape[3], shape[3], 1}};
@@ -28,24 +30,59 @@ static AttentionProblem::Tensor describeHeads(const TensorType &type,
   return tensor;
 }
 
+/// The scores' sizes, with a 1 for the batch or the heads that it repeats over.
+static void fitToScores(AttentionProblem::Tensor &tensor,
+                        const AttentionProblem::Tensor &q, int64_t keys,
+                        bool mayRepeat) {
+  for (int axis = 0; axis < 4; ++axis) {
+    int64_t size = tensor.sizes[axis], full = axis < 3 ? q.sizes[axis] : keys;
+    if (size != full && (size != 1 || !mayRepeat || axis == 3))
+      fail("tensor ", tensor.buffer, " does not have the sizes of the scores");
+  }
+  if (tensor.sizes[2] != q.sizes[2]) {
+    tensor.sizes[2] = q.sizes[2];
+    tensor.strides[2] = 0;
+  }
+}
+
 AttentionProblem::AttentionProblem(const Descriptor &descriptor,
                                    bool isGradient)
     : isGradient(isGradient), isCausal(descriptor.getFlag("causal")),
       scale(descriptor.getReal("scale")) {
-  descriptor.expectTensors(isGradient ? 6 : 3, isGradient ? 3 : 2);
   std::vector<TensorType> types = descriptor.getInputs();
+  int required = isGradient ? 6 : 3;
+  bool hasDropout = descriptor.has("dropout"),
+       hasBias = std::ssize(types) > required + hasDropout;
+  int inputs = required + hasDropout + hasBias;
+  descriptor.expectTensors(inputs, isGradient ? 3 : 2);
   types.insert(types.end(), descriptor.getOutputs().begin(),
                descriptor.getOutputs().end());
-  size_t statistics =
-      isGradient ? size_t{Backward::LogSumExp} : size_t{Forward::LogSumExp};
-  for (int64_t flag : descriptor.getIntegers("positions_first", types.size())) {
-    const TensorType &type = types[tensors.size()];
-    bool hasFeatures = tensors.size() != statistics;
-    if (type.element != (hasFeatures ? GraphBF16 : GraphF32))
-      fail("tensor ", tensors.size(), " is ", spell(type.getView()),
-           ", but must hold ", hasFeatures ? "bf16" : "f32");
-    tensors.push_back(describeHeads(type, hasFeatures, flag != 0));
+  int statistics = isGradient ? int{Backward::LogSumExp} : inputs + 1;
+  bool isF16 = types.front().element == GraphF16;
+  GraphElementType half = isF16 ? GraphF16 : GraphBF16;
+  const char *halfName = isF16 ? "f16" : "bf16";
+  std::vector<int64_t> flags =
+      descriptor.getIntegers("positions_first", types.size());
+  for (int buffer = 0; buffer < std::ssize(types); ++buffer) {
+    const TensorType &type = types[buffer];
+    bool hasFeatures = buffer != statistics;
+    if (type.element != (hasFeatures ? half : GraphF32))
+      fail("tensor ", buffer, " is ", spell(type.getView()), ", but must hold ",
+           hasFeatures ? halfName : "f32");
+    Tensor tensor =
+        describeHeads(buffer, type, hasFeatures, flags[buffer] != 0);
+    if (buffer < required || buffer >= inputs) {
+      tensors.push_back(tensor);
+      continue;
+    }
+    bool isBias = hasBias && buffer == inputs - 1;
+    int q = isGradient ? int{Backward::Q} : int{Forward::Q};
+    fitToScores(tensor, tensors[q], tensors[q + 1].sizes[2], isBias);
+    (isBias ? bias : kept) = tensor;
   }
+  dropout = hasDropout ? descriptor.getReal("dropout") : 0;
+  if (!(dropout >= 0 && dropout < 1))
+    fail("dropout must be at least 0, and below 1");
 }
 
 namespace {

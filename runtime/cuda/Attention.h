@@ -5,12 +5,14 @@
 
 #include "cuda/Routines.h"
 
+#include <optional>
+
 namespace graph::runtime {
 
 struct AttentionProblem {
   AttentionProblem(const Descriptor &descriptor, bool isGradient);
 
-  /// The places of the call's buffers.
+  /// The places in `tensors`.
   struct Forward {
     enum Buffer { Q, K, V, Y, LogSumExp };
   };
@@ -19,13 +21,16 @@ struct AttentionProblem {
   };
   /// In the order batch, head, position, feature, whatever the memory order.
   struct Tensor {
+    int buffer;
     GraphElementType element;
     std::vector<int64_t> sizes, strides;
   };
 
   bool isGradient, isCausal;
-  double scale;
+  double scale, dropout = 0;
   std::vector<Tensor> tensors;
+  /// For each score, a 1 if dropout keeps its weight; and what is added to it.
+  std::optional<Tensor> kept, bias;
 };
 
 /// The kernels that cuDNN has built for one problem and one GPU.

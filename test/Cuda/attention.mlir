@@ -1,14 +1,17 @@
-// Attention in bf16 is one call of cuDNN each way, which reads and writes the
+// Attention in bf16 or f16 is one call of cuDNN each way, which reads and writes the
 // heads where the linear layers have them.
 
 // REQUIRES: cuda
 // RUN: graph-opt %s --graph-optimize --convert-graph-to-cudnn | FileCheck %s --implicit-check-not=linalg.generic
 // RUN: %check_on_stand_in %s --rtol=8e-3 --repeat=3
 // RUN: %check_on_stand_in %s --rtol=8e-3 --entry=grouped
+// RUN: sed 's/bf16/f16/g' %s > %t.mlir
+// RUN: graph-opt %t.mlir --graph-optimize --convert-graph-to-cudnn | FileCheck %s
+// RUN: %check_on_stand_in %t.mlir --rtol=1e-3
 
 // What cuDNN might refuse on some GPU is written out.
 // DEFINE: %{expanded} = graph-opt --convert-graph-to-cudnn | not grep cudnnAttention
-// RUN: sed 's/bf16/f16/g' %s | %{expanded}
+// RUN: sed 's/bf16/f32/g' %s | %{expanded}
 // RUN: sed 's/x16xbf16/x12xbf16/g' %s | %{expanded}
 // RUN: sed 's/x64x/x?x/g' %s | %{expanded}
 

@@ -8,6 +8,7 @@ import torch
 import torch.nn.functional as F
 from awkward import INF, NAN, Truth, source
 from composite_cases import cases_on
+from draws import dropout_gains, random_at
 from op_batch import OpBatch
 from test_ops_elementwise import ANY_SIGN, ARITHMETIC, POSITIVE, PREDICATES, relu_grad
 from test_ops_layers import (
@@ -73,6 +74,8 @@ def add_movement(ops, rows, columns):
     picks = torch.arange(rows * 6).view(rows, 6) ** 2 % columns
     line, updates = torch.arange(6) ** 2 % columns, ops.random(rows, 6)
     add('check_index {}, {} "index"', [picks, torch.tensor(columns)], lambda i, _: i)
+    extremes = torch.tensor([0, -1, 2**32, 2**63 - 1, -(2**63), 1])
+    add("random_at {}, {}, {}", [extremes, picks, -line], random_at, [torch.float32])
     add("gather {}, {} axis 1", [x, line], lambda x, i: x[:, i])
     add("gather_elements {}, {} axis 1", [x, picks], lambda x, i: x.gather(1, i))
     three = "{}, {}, {} axis 1"
@@ -139,18 +142,27 @@ def weigh(q, k, mask, causal, scale):
     return scores
 
 
-def attend(q, k, v, mask=None, *, causal=False, scale=None):
+def attend(q, k, v, mask=None, *, causal=False, scale=None, gains=1):
     scores = weigh(q, k, mask, causal, scale or q.shape[-1] ** -0.5)
     logs = scores.logsumexp(-1).nan_to_num(NAN, posinf=NAN, neginf=0)
-    return aten._safe_softmax(scores, -1) @ v, logs
+    return (aten._safe_softmax(scores, -1) * gains) @ v, logs
 
 
-def attention_gradients(dy, q, k, v, y, logs, mask=None, *, causal=False, scale=None):
+def attention_gradients(dy, q, k, v, y, logs, mask=None, *, causal=False, scale=None, gains=1):
     scale = scale or q.shape[-1] ** -0.5
     weights = (weigh(q, k, mask, causal, scale) - logs[..., None]).exp()
-    slopes = weights * (dy @ v.mT - (dy * y).sum(-1, True)) * scale
-    sums = slopes @ k, slopes.mT @ q, weights.mT @ dy
+    slopes = weights * (dy @ v.mT * gains - (dy * y).sum(-1, True)) * scale
+    sums = slopes @ k, slopes.mT @ q, (weights * gains).mT @ dy
     return [s.sum_to_size(x.shape) for s, x in zip(sums, (q, k, v), strict=True)]
+
+
+def attend_with_dropout(q, k, v, seeds, *mask, **options):
+    return attend(q, k, v, *mask, gains=dropout_gains(seeds, q, k), **options)
+
+
+def gradients_with_dropout(dy, q, k, v, y, logs, seeds, *mask, **options):
+    gains = dropout_gains(seeds, q, k)
+    return attention_gradients(dy, q, k, v, y, logs, *mask, gains=gains, **options)
 
 
 def layer_norm_gradients(dy, x, gamma, mean, inv_std):
@@ -169,6 +181,8 @@ def share_gradient(wins, x, y, dz):
 REFERENCES = {
     "attention": attend,
     "attention_grad": attention_gradients,
+    "dropout_attention": attend_with_dropout,
+    "dropout_attention_grad": gradients_with_dropout,
     "layer_norm_grad": layer_norm_gradients,
     "LayerNormGrad": lambda x, dy, variance, mean, gamma: layer_norm_gradients(
         dy, x, gamma, mean, (variance + 0.25).rsqrt()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import torch
 import torch.nn.functional as F
+from draws import RATE, dropout_gains
 
 
 @dataclass
@@ -400,6 +401,26 @@ def attention(random, form, mask=None, **options):
     ]
 
 
+def dropout_attention(random):
+    q, dy, k, v = (random(2, *sizes) for sizes in [(3, 4, 6)] * 2 + [(1, 5, 6)] * 2)
+    seeds = torch.tensor([[0, 1, 2], [-1, 2**63 - 1, -(2**63)]])
+
+    def forward(q, k, v, seeds):
+        scores = q @ k.mT * 6**-0.5
+        weights = scores.softmax(-1) * dropout_gains(seeds, q, k)
+        return weights @ v, scores.logsumexp(-1)
+
+    def backward(dy, q, k, v, _y, _sums, seeds):
+        return gradient(lambda *qkv: forward(*qkv, seeds)[0], dy, q, k, v)
+
+    wide, form = torch.promote_types(q.dtype, torch.float32), f"rate {RATE}"
+    saved = [x.to(wide) for x in forward(q.double(), k.double(), v.double(), seeds)]
+    return [
+        Case("dropout_attention", [q, k, v, seeds], forward, form, (1,)),
+        Case("dropout_attention_grad", [dy, q, k, v, *saved, seeds], backward, form),
+    ]
+
+
 def cross_entropy(random, shape, labels, form, **options):
     logits = random(*shape)
     dloss = random(*labels.shape) if options.get("reduction") == "none" else random()
@@ -481,4 +502,5 @@ def cases_on(random):
         *update_prims(random),
         *optimizer_ops(random),
         *transformer_ops(random),
+        *dropout_attention(random),
     ]

@@ -18,7 +18,8 @@ import graph_opt
 
 # Where infinities meet in these, equal formulas differ between inf and NaN.
 OF_MANY_TERMS = re.compile(
-    "adam_step|sgd_|batch_norm|conv[23]d|layer_norm|attention_grad|cross_entropy_grad|"
+    "adam_step|sgd_|batch_norm|conv[23]d|layer_norm|(dropout_)?attention_grad|"
+    "cross_entropy_grad|"
     'prim "(Adam|Lamb|LayerNorm|SigmoidCrossEntropyWithLogits)'
 )
 
@@ -33,7 +34,7 @@ def find_fault(op, operands, truth, index, actual):
     floor = 0
     if "LogSoftmaxGrad" in op:  # The sum of dy cancels against dy itself.
         floor = operands[1].double().abs().sum(1, True)
-    elif op.startswith("attention"):  # A weight that is subnormal in f32 counts as 0.
+    elif "attention" in op:  # A weight that is subnormal in f32 counts as 0.
         floor = 1e-25
     return truth.find_fault(index, actual, floor)
 

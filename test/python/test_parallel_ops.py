@@ -53,6 +53,16 @@ OPS = [
     ("gather_elements {}, {} axis 1", [M, ints(12, 1)], [t(12, 1)]),
     ("scatter_elements {}, {}, {} axis 0", [M, ints(6, 24), t(6, 24)], [M]),
     ("scatter_elements {}, {}, {} axis 1 add", [M, ints(12, 12), t(12, 12)], [M]),
+    (
+        "dropout_attention {}, {}, {}, {}, {} rate 0.5 causal",
+        [IMAGE, t(4, 1, 4, 4), t(4, 1, 4, 4), ints(4, 12), t(12, 1, 4)],
+        [IMAGE, t(4, 12, 4)],
+    ),
+    (
+        "dropout_attention_grad {}, {}, {}, {}, {}, {}, {} rate 0.5",
+        [IMAGE, IMAGE, t(4, 1, 4, 4), t(4, 1, 4, 4), IMAGE, t(4, 12, 4), ints(4, 12)],
+        [IMAGE, t(4, 1, 4, 4), t(4, 1, 4, 4)],
+    ),
     ("cumsum {} axis 0", [M], [M]),
     ("argsort {} axis 1 descending count 4", [M], [ints(12, 4)]),
     ("grouped_matmul {}, {}, {}", [M, t(12, 24, 4), ints(12)], [t(12, 4)]),

@@ -50,6 +50,7 @@ PASSES = [
     "merge-concat-slice",
     "overlap-collectives",
     "raise-to-graph",
+    "simplify-attention",
     "symbol-dce",
 ]
 PARTITION = "step-parallel{devices=2}"

@@ -14,6 +14,9 @@ endforeach()
 graph_tablegen(ConvolutionInterface.td ConvolutionInterface.h.inc -gen-op-interface-decls)
 graph_tablegen(ConvolutionInterface.td ConvolutionInterface.cpp.inc -gen-op-interface-defs)
 
+graph_tablegen(DrawOps.td DrawOps.h.inc -gen-op-decls)
+graph_tablegen(DrawOps.td DrawOps.cpp.inc -gen-op-defs)
+
 graph_tablegen(PhaseOps.td PhaseOps.h.inc -gen-op-decls)
 graph_tablegen(PhaseOps.td PhaseOps.cpp.inc -gen-op-defs)
 

@@ -4,6 +4,7 @@
 #define GRAPH_TRANSFORMS_PASSES_H
 
 #include "graph/Transforms/Accumulation/Passes.h"
+#include "graph/Transforms/Attention/Passes.h"
 #include "graph/Transforms/Collectives/Passes.h"
 #include "graph/Transforms/Composites/Passes.h"
 #include "graph/Transforms/Concats/Passes.h"

@@ -1,7 +1,7 @@
 // Shapes and costs of composites, which are those of their expansions.
 
 #include "Families.h"
-#include "graph/Dialect/Composites/TransformerOps.h"
+#include "graph/Dialect/Composites/AttentionOps.h"
 
 #include <numeric>
 
@@ -102,8 +102,7 @@ static SymbolicResults inferExpanded(CompositeOpInterface op,
 }
 
 /// The batch dimensions of attention's scores, and its queries.
-template <typename Op>
-static SymbolicShape inferScores(Op op, ShapeRules &rules) {
+static SymbolicShape inferScores(AttentionOpInterface op, ShapeRules &rules) {
   SymbolicType q = rules.getType(op.getQ()), k = rules.getType(op.getK()),
                v = rules.getType(op.getV());
   rules.requireEqual(q.shape.back(), k.shape.back(),
@@ -116,27 +115,26 @@ static SymbolicShape inferScores(Op op, ShapeRules &rules) {
   return result;
 }
 
+static SymbolicResults inferAttention(AttentionOpInterface op,
+                                      ShapeRules &rules) {
+  SymbolicShape rows = inferScores(op, rules);
+  SymbolicType q = rules.getType(op.getQ()), v = rules.getType(op.getV());
+  if (op.isGradient())
+    return {q.shape, rules.shapes.getShape(op.getK()), v.shape};
+  SymbolicShape y = rules.broadcastShapes(
+      ArrayRef(rows).drop_back(), ArrayRef(v.shape).drop_back(2), {q, v});
+  y.append({rows.back(), v.shape.back()});
+  return {y, rows};
+}
+
 void graph::addCompositeRules(MLIRContext &context) {
   auto cost = [](Operation *op) {
     return getExpandedCost(cast<CompositeOpInterface>(op));
   };
   // Attention can stay whole at any size, so it states its own requirements.
-  addRules<AttentionOp>(context, cost, [](AttentionOp op, ShapeRules &rules) {
-    SymbolicShape rows = inferScores(op, rules);
-    SymbolicType v = rules.getType(op.getV());
-    SymbolicShape y = rules.broadcastShapes(ArrayRef(rows).drop_back(),
-                                            ArrayRef(v.shape).drop_back(2),
-                                            {rules.getType(op.getQ()), v});
-    y.append({rows.back(), v.shape.back()});
-    return SymbolicResults{y, rows};
+  addRules<AttentionOpInterface>(context, cost, [](auto op, ShapeRules &rules) {
+    return inferAttention(op, rules);
   });
-  addRules<AttentionGradOp>(
-      context, cost, [](AttentionGradOp op, ShapeRules &rules) {
-        inferScores(op, rules);
-        return SymbolicResults{rules.shapes.getShape(op.getQ()),
-                               rules.shapes.getShape(op.getK()),
-                               rules.shapes.getShape(op.getV())};
-      });
   addRules<CompositeOpInterface>(context, cost, [](auto op, ShapeRules &rules) {
     return inferExpanded(op, rules);
   });

@@ -11,6 +11,7 @@ graph_layer(GraphToLinalg
     Normalization.cpp
     Passes.cpp
     Pooling.cpp
+    Random.cpp
     Reduction.cpp
     Scalar.cpp
     Shape.cpp

@@ -19,6 +19,7 @@ void graph::registerLinalgLowerings(DialectRegistry &registry) {
     addNormalizationLowerings(*context);
     addPoolingLowerings(*context);
     addReductionLowerings(*context);
+    addRandomLowerings(*context);
     addShapeLowerings(*context);
     addSortingLowerings(*context);
   });

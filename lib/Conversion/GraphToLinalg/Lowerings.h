@@ -30,6 +30,7 @@ void addIndexingLowerings(MLIRContext &context);
 void addNormalizationLowerings(MLIRContext &context);
 void addPoolingLowerings(MLIRContext &context);
 void addReductionLowerings(MLIRContext &context);
+void addRandomLowerings(MLIRContext &context);
 void addShapeLowerings(MLIRContext &context);
 void addSortingLowerings(MLIRContext &context);
 

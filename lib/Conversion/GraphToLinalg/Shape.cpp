@@ -97,36 +97,8 @@ static Value lower(PadOp op, Emitter &emit) {
   });
 }
 
-/// SplitMix64: the output function, applied to evenly spaced counters.
-static Value lower(RandomUniformOp op, Emitter &emit) {
-  ImplicitLocOpBuilder &builder = emit.getBuilder();
-  auto bits = [&](uint64_t number) {
-    return Scalar(builder, arith::ConstantIntOp::create(builder, number, 64));
-  };
-  auto mix = [&](Scalar z) {
-    auto fold = [&](uint64_t shift) {
-      return z.apply<arith::XOrIOp>(z.apply<arith::ShRUIOp>(bits(shift)));
-    };
-    z = fold(30) * bits(0xBF58476D1CE4E5B9);
-    z = fold(27) * bits(0x94D049BB133111EB);
-    return fold(31);
-  };
-  Extents shape = emit.getShape(op);
-  return emit.map(
-      op, {Read(op.getSeed()), Read(op.getOffset())}, [&](ArrayRef<Scalar> in) {
-        Scalar flat = emit.index(0);
-        for (auto [index, size] :
-             llvm::zip_equal(emit.getPosition(shape.size()), shape))
-          flat = flat * emit.index(size) + index;
-        Scalar counter = in[1] + flat.to(builder.getI64Type()) + 1;
-        Scalar z = mix(mix(in[0]) + counter * bits(0x9E3779B97F4A7C15));
-        Scalar top = z.apply<arith::ShRUIOp>(bits(40)).to(builder.getI32Type());
-        return top.to(builder.getF32Type()) * 0x1p-24;
-      });
-}
-
 void graph::addShapeLowerings(MLIRContext &context) {
   addLowering<ConstantOp, IotaOp, ShapeOp, ReshapeOp, BroadcastToOp,
-              TransposeOp, ConcatOp, StridedSliceOp, PadOp, RandomUniformOp>(
+              TransposeOp, ConcatOp, StridedSliceOp, PadOp>(
       context, [](auto op, Emitter &emit) { return lower(op, emit); });
 }

@@ -10,6 +10,7 @@ void mlir::graph::addCompositeOps(Dialect &dialect) {
   addActivationOps(dialect);
   addLossOps(dialect);
   addOptimizerOps(dialect);
+  addAttentionOps(dialect);
   addSoftmaxOps(dialect);
   addTensorOps(dialect);
   addTransformerOps(dialect);

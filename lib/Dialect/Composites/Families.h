@@ -16,6 +16,7 @@ void addOps(Dialect &dialect) {
 void addActivationOps(Dialect &dialect);
 void addLossOps(Dialect &dialect);
 void addOptimizerOps(Dialect &dialect);
+void addAttentionOps(Dialect &dialect);
 void addSoftmaxOps(Dialect &dialect);
 void addTensorOps(Dialect &dialect);
 void addTransformerOps(Dialect &dialect);

@@ -1,4 +1,4 @@
-// Embedding, layer normalization and attention.
+// Embedding and layer normalization.
 
 #include "graph/Dialect/Composites/TransformerOps.h"
 

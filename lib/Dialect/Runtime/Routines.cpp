@@ -44,13 +44,13 @@ Signature rt::getSignature(Routine routine) {
   case cudnnSoftmaxForward:
     return takes<SoftmaxOptionsAttr>(1, 1);
   case attention_forward:
-    return takes<AttentionOptionsAttr>({3, 4}, 2);
+    return takes<AttentionOptionsAttr>({3, 5}, 2);
   case attention_backward:
-    return takes<AttentionOptionsAttr>({6, 7}, 3);
+    return takes<AttentionOptionsAttr>({6, 8}, 3);
   case cudnnAttentionForward:
-    return takes<FusedAttentionOptionsAttr>(3, 2);
+    return takes<FusedAttentionOptionsAttr>({3, 5}, 2);
   case cudnnAttentionBackward:
-    return takes<FusedAttentionOptionsAttr>(6, 3);
+    return takes<FusedAttentionOptionsAttr>({6, 8}, 3);
   case cudnnPoolingForward:
     return takes<PoolingOptionsAttr>(1, 1);
   case cudnnPoolingBackward:

@@ -2,6 +2,7 @@
 // dimensions as they are. Any other is split as its expansion.
 
 #include "../Composites/Families.h"
+#include "graph/Dialect/Composites/AttentionOps.h"
 #include "graph/Dialect/Composites/LossOps.h"
 #include "graph/Dialect/Composites/SoftmaxOps.h"
 #include "graph/Dialect/Composites/TransformerOps.h"
@@ -64,12 +65,10 @@ static void addTableFactors(ShardingRule &rule, unsigned table) {
       [&](unsigned tensor, int64_t dim) { return tensor == table ? -1 : dim; });
 }
 
-/// The statistic has a position, but no features.
-static void addAttentionFactors(ShardingRule &rule, unsigned output,
-                                unsigned statistic) {
-  int64_t full = getRankOf(rule, output);
-  addLeadingFactors(rule, full - 2, -1, [&](unsigned tensor, int64_t dim) {
-    return dim - full + getRankOf(rule, tensor) + (tensor == statistic);
+static void addAttentionFactors(AttentionOpInterface op, ShardingRule &rule) {
+  int64_t batch = getTensorType(op.getY()).getRank() - 2;
+  addLeadingFactors(rule, batch, -1, [&](unsigned tensor, int64_t dim) {
+    return dim - batch + getRankOf(rule, tensor) - op.countOwnAxes(tensor);
   });
 }
 
@@ -115,12 +114,7 @@ void graph::addCompositeSharding(MLIRContext &context) {
                                  addTableFactors(rule, rule.numOperands);
                                  rule.linear = {{0}};
                                });
-  addSharding<AttentionOp>(context, [](AttentionOp, ShardingRule &rule) {
-    addAttentionFactors(rule, rule.numOperands, rule.numOperands + 1);
+  addSharding<AttentionOpInterface>(context, [](auto op, ShardingRule &rule) {
+    addAttentionFactors(op, rule);
   });
-  addSharding<AttentionGradOp>(
-      context, [](AttentionGradOp op, ShardingRule &rule) {
-        addAttentionFactors(rule, op.getYMutable().getOperandNumber(),
-                            op.getLogSumExpMutable().getOperandNumber());
-      });
 }

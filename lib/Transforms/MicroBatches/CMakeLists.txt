@@ -1,5 +1,5 @@
 graph_layer(MicroBatches
-  USES Composites Inlining Losses Overlap
+  USES Attention Composites Inlining Losses Overlap
   SOURCES
     Opening/BeginEndOverlapInline.cpp
     Opening/CellSites.cpp

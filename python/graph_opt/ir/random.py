@@ -35,11 +35,15 @@ class Stream:
     label: str
     _draws: int = 0
 
-    def uniform(self, b: Builder, sizes: Tensor, result: TensorType) -> Tensor:
-        """Numbers in [0, 1). `sizes` lists the shape of `result`, an f32 type."""
+    def seed(self, b: Builder) -> Tensor:
+        """An i64 scalar that no other draw has."""
         seed = b.add(self.key, digest(f"{self.label} {self._draws}".encode()))
         self._draws += 1
-        operands = [seed, b.constant(0, "i64"), sizes]
+        return seed
+
+    def uniform(self, b: Builder, sizes: Tensor, result: TensorType) -> Tensor:
+        """Numbers in [0, 1). `sizes` lists the shape of `result`, an f32 type."""
+        operands = [self.seed(b), b.constant(0, "i64"), sizes]
         return b.multi_result_op("random_uniform", operands, [result])[0]
 
     def normal(self, b: Builder, sizes: Tensor, result: TensorType) -> Tensor:

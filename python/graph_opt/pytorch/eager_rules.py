@@ -4,8 +4,9 @@ A back end never sees these ops. Along an axis that keeps its size, the kernels 
 `interpolate` copy, whatever the scale factor is, and some of the nearest ones repeat
 each element where the size doubles. The decompositions lack both rules. That of
 `hardshrink` passes the gradient at a NaN, where the kernel gives 0. Attention would
-hold all its scores if its length is a symbol that may be 0. A matrix of indices would
-not be known to have a bag for each row, if their length is a symbol.
+hold all its scores if it has dropout, or a length that is a symbol and may be 0. A
+matrix of indices would not be known to have a bag for each row, if their length is a
+symbol.
 """
 
 import inspect
@@ -18,13 +19,13 @@ import torch
 import torch.nn.functional as F
 from torch._C import DispatchKey
 from torch._decomp import decompositions
-from torch.fx.experimental import _config
+
+from graph_opt.pytorch.attention_choice import ATTENTION, attend, draws_eagerly
 
 Scales = Sequence[float | None]
 
 _NEAREST, _LINEAR = decompositions._upsample_nearest, decompositions._upsample_linear
 _HARDSHRINK = torch.ops.aten.hardshrink.default
-_ATTENTION = torch.ops.aten.scaled_dot_product_attention.default
 _EMBEDDING_BAG = F.embedding_bag
 _lock = threading.Lock()
 _users = 0
@@ -73,12 +74,6 @@ def _linear(
     return _LINEAR(x, sizes, align_corners, scales)
 
 
-def _attend(*args: Any, **kwargs: Any) -> Any:
-    """Chooses a kernel as for a length above 0. Ours takes that of 0 too."""
-    with _config.patch(backed_size_oblivious=False):  # type: ignore[attr-defined]
-        return _ATTENTION._op_dk(DispatchKey.CompositeImplicitAutograd, *args, **kwargs)
-
-
 def _embedding_bag(*args: Any, **kwargs: Any) -> Any:
     given = inspect.signature(_EMBEDDING_BAG).bind(*args, **kwargs).arguments
     x, weights = given["input"], given.get("per_sample_weights")
@@ -99,7 +94,7 @@ def _embedding_bag(*args: Any, **kwargs: Any) -> Any:
 # Python kernels by op and dispatch key. With None, PyTorch's C++ one runs.
 _KERNELS = {
     (_HARDSHRINK, DispatchKey.Autograd): None,
-    (_ATTENTION, DispatchKey.CompositeImplicitAutograd): _attend,
+    (ATTENTION, DispatchKey.CompositeImplicitAutograd): attend,
 }
 _USUAL_KERNELS = {(op, key): op.py_kernels.get(key) for op, key in _KERNELS}
 
@@ -120,9 +115,11 @@ def _count_user(change: int) -> None:
 
 
 @contextmanager
-def eager_rules() -> Iterator[None]:
+def eager_rules(eager_random: bool = False) -> Iterator[None]:
     _count_user(1)
+    before = draws_eagerly.set(eager_random)
     try:
         yield
     finally:
+        draws_eagerly.reset(before)
         _count_user(-1)

@@ -55,11 +55,40 @@ GRAPH_INLINE static Weights<Real> weigh(Real *row, int64_t size) {
 }
 
 template <typename Real>
+GRAPH_INLINE static void drop(Real *row, int64_t size, RowDropout dropout) {
+  for (int64_t i = 0; i < size; ++i)
+    row[i] *= dropout.getFactor<Real>(i);
+}
+
+template <typename Real>
 GRAPH_INLINE static void slope(Real *__restrict row, Real *__restrict slopes,
-                               int64_t size, Real logSumExp, Real offset) {
+                               int64_t size, Real logSumExp, Real offset,
+                               std::optional<RowDropout> dropout) {
+  if (dropout) {
+    for (int64_t i = 0; i < size; ++i) {
+      Real weight = exponential(row[i] - logSumExp),
+           factor = dropout->getFactor<Real>(i);
+      row[i] = weight * factor;
+      slopes[i] = weight * (slopes[i] * factor - offset);
+    }
+    return;
+  }
   for (int64_t i = 0; i < size; ++i) {
     row[i] = exponential(row[i] - logSumExp);
     slopes[i] = row[i] * (slopes[i] - offset);
+  }
+}
+
+template <typename Real>
+GRAPH_INLINE static void hide(Real *__restrict row, int64_t size,
+                              const uint8_t *__restrict isSeen) {
+  // As bits, this is a blend. A choice between floats becomes a masked store.
+  using Bits = std::conditional_t<sizeof(Real) == 4, uint32_t, uint64_t>;
+  constexpr auto hidden = std::bit_cast<Bits>(Real{-INFINITY});
+  for (int64_t i = 0; i < size; ++i) {
+    Bits keep = -static_cast<Bits>(isSeen[i] & 1);
+    row[i] = std::bit_cast<Real>((std::bit_cast<Bits>(row[i]) & keep) |
+                                 (hidden & ~keep));
   }
 }
 
@@ -67,10 +96,21 @@ GRAPH_FOR_EACH_ISA static Weights<float> weighFloats(float *row, int64_t size) {
   return weigh(row, size);
 }
 
+GRAPH_FOR_EACH_ISA static void dropFloats(float *row, int64_t size,
+                                          RowDropout dropout) {
+  drop(row, size, dropout);
+}
+
 GRAPH_FOR_EACH_ISA static void slopeFloats(float *row, float *slopes,
                                            int64_t size, float logSumExp,
-                                           float offset) {
-  slope(row, slopes, size, logSumExp, offset);
+                                           float offset,
+                                           std::optional<RowDropout> dropout) {
+  slope(row, slopes, size, logSumExp, offset, dropout);
+}
+
+GRAPH_FOR_EACH_ISA static void hideFloats(float *row, int64_t size,
+                                          const uint8_t *isSeen) {
+  hide(row, size, isSeen);
 }
 
 Weights<float> attention::weighRow(float *row, int64_t size) {
@@ -81,14 +121,32 @@ Weights<double> attention::weighRow(double *row, int64_t size) {
   return weigh(row, size);
 }
 
+void attention::dropFromRow(float *row, int64_t size, RowDropout dropout) {
+  dropFloats(row, size, dropout);
+}
+
+void attention::dropFromRow(double *row, int64_t size, RowDropout dropout) {
+  drop(row, size, dropout);
+}
+
 void attention::slopeRow(float *row, float *slopes, int64_t size,
-                         float logSumExp, float offset) {
-  slopeFloats(row, slopes, size, logSumExp, offset);
+                         float logSumExp, float offset,
+                         std::optional<RowDropout> dropout) {
+  slopeFloats(row, slopes, size, logSumExp, offset, dropout);
 }
 
 void attention::slopeRow(double *row, double *slopes, int64_t size,
-                         double logSumExp, double offset) {
-  slope(row, slopes, size, logSumExp, offset);
+                         double logSumExp, double offset,
+                         std::optional<RowDropout> dropout) {
+  slope(row, slopes, size, logSumExp, offset, dropout);
+}
+
+void attention::hideInRow(float *row, int64_t size, const uint8_t *isSeen) {
+  hideFloats(row, size, isSeen);
+}
+
+void attention::hideInRow(double *row, int64_t size, const uint8_t *isSeen) {
+  hide(row, size, isSeen);
 }
 
 bool attention::compute(const ScaledProduct<float> &product) {

@@ -3,7 +3,10 @@
 #ifndef GRAPH_RUNTIME_CPU_ATTENTION_ARITHMETIC_H
 #define GRAPH_RUNTIME_CPU_ATTENTION_ARITHMETIC_H
 
+#include "cpu/attention/Dropout.h"
+
 #include <cstdint>
+#include <optional>
 
 namespace graph::runtime::attention {
 
@@ -21,11 +24,20 @@ struct Weights {
 Weights<float> weighRow(float *row, int64_t size);
 Weights<double> weighRow(double *row, int64_t size);
 
-/// Turns scores into weights, and the weights' gradients into the scores'.
+/// Multiplies weights by their factors.
+void dropFromRow(float *row, int64_t size, RowDropout dropout);
+void dropFromRow(double *row, int64_t size, RowDropout dropout);
+
+/// Turns scores into weights after dropout, and the gradients of those into the
+/// scores'.
 void slopeRow(float *row, float *slopes, int64_t size, float logSumExp,
-              float offset);
+              float offset, std::optional<RowDropout> dropout);
 void slopeRow(double *row, double *slopes, int64_t size, double logSumExp,
-              double offset);
+              double offset, std::optional<RowDropout> dropout);
+
+/// Puts minus infinity where the low bit of `isSeen` is clear.
+void hideInRow(float *row, int64_t size, const uint8_t *isSeen);
+void hideInRow(double *row, int64_t size, const uint8_t *isSeen);
 
 /// A row-major matrix, or its transpose.
 template <typename Real>

@@ -55,6 +55,7 @@ private:
 
   void multiply(const ScaledProduct<Real> &product) const;
   void applyMask(Turn turn, int64_t query, std::span<Real> scores) const;
+  std::optional<RowDropout> getDropout(Turn turn, int64_t query) const;
   /// Fills `scores`, and returns how many keys the last of the queries sees.
   int64_t score(Turn turn, const Real *q, const Real *k, Range some,
                 Real *scores) const;
@@ -192,16 +193,34 @@ void Attention<Real>::applyMask(Turn turn, int64_t query,
                                 std::span<Real> scores) const {
   const Matrices &mask = *problem.mask;
   int64_t start = mask.rows == 1 ? 0 : query * mask.columns;
-  size_t step = mask.columns == 1 ? 0 : 1;
-  if (mask.element != GraphI1)
-    return visitFloats<Real>(mask, turn.buffers, turn.head, [&](auto *added) {
-      for (size_t key = 0; key < scores.size(); ++key)
-        scores[key] += static_cast<Real>(added[start + key * step]);
-    });
-  const uint8_t *isSeen = static_cast<uint8_t *>(turn.buffers[mask.buffer]) +
-                          mask.locate(turn.head) + start;
-  for (size_t key = 0; key < scores.size(); ++key)
-    scores[key] = isSeen[key * step] & 1 ? scores[key] : -INFINITY;
+  if (mask.element == GraphI1) {
+    const uint8_t *isSeen = static_cast<uint8_t *>(turn.buffers[mask.buffer]) +
+                            mask.locate(turn.head) + start;
+    if (mask.columns != 1)
+      hideInRow(scores.data(), std::ssize(scores), isSeen);
+    else if (!(*isSeen & 1))
+      std::ranges::fill(scores, -INFINITY);
+    return;
+  }
+  visitFloats<Real>(mask, turn.buffers, turn.head, [&](auto *added) {
+    added += start;
+    if (mask.columns == 1)
+      for (Real &score : scores)
+        score += static_cast<Real>(*added);
+    else
+      for (Real &score : scores)
+        score += static_cast<Real>(*added++);
+  });
+}
+
+template <typename Real>
+std::optional<RowDropout> Attention<Real>::getDropout(Turn turn,
+                                                      int64_t query) const {
+  if (!problem.seeds)
+    return std::nullopt;
+  auto *seeds = static_cast<uint64_t *>(turn.buffers[problem.seeds->buffer]);
+  return RowDropout(seeds[problem.seeds->locate(turn.head)], query,
+                    problem.dropout);
 }
 
 template <typename Real>
@@ -237,6 +256,8 @@ void Attention<Real>::attend(Turn turn) const {
     for (int64_t i = 0; i < some.size(); ++i) {
       auto [top, total] = weighRow(scores + i * pitch, roundUp(seen, rowLanes));
       logs[first + i] = top + std::log(totals[i] = total);
+      if (std::optional<RowDropout> dropout = getDropout(turn, first + i))
+        dropFromRow(scores + i * pitch, roundUp(seen, rowLanes), *dropout);
     }
     multiply({some.size(), values, seen, 1, Matrix{scores, pitch},
               Matrix{v, values}, y + first * values, values});
@@ -268,7 +289,8 @@ void Attention<Real>::differentiate(Turn turn) const {
     for (int64_t i = 0, at = first * values; i < count; ++i, at += values)
       slopeRow(
           scores + i * pitch, slopes + i * pitch, seen, logs[first + i],
-          std::transform_reduce(dy + at, dy + at + values, y + at, Real{0}));
+          std::transform_reduce(dy + at, dy + at + values, y + at, Real{0}),
+          getDropout(turn, first + i));
     multiply({count, features, seen, scale, Matrix{slopes, pitch},
               Matrix{k, features}, dq + first * features, features});
     multiply({seen, features, count, scale, Matrix{slopes, pitch, true},

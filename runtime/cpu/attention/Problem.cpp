@@ -44,6 +44,12 @@ Problem::Problem(const Descriptor &descriptor, bool isGradient)
   std::vector<Matrices *> all = {&q, &k, &v};
   if (isGradient)
     all = {&dy, &q, &k, &v, &y, &logSumExp};
+  if (descriptor.has("dropout")) {
+    all.push_back(&seeds.emplace());
+    dropout = descriptor.getReal("dropout");
+    if (!(dropout >= 0 && dropout < 1))
+      fail("dropout must be at least 0, and below 1");
+  }
   if (descriptor.getInputs().size() > all.size())
     all.push_back(&mask.emplace());
   std::vector<Matrices *> results = {&y, &logSumExp};
@@ -54,11 +60,16 @@ Problem::Problem(const Descriptor &descriptor, bool isGradient)
   std::vector<TensorType> given = descriptor.getInputs();
   std::ranges::copy(descriptor.getOutputs(), std::back_inserter(given));
 
+  auto isSeeds = [&](const Matrices &tensor) {
+    return seeds && &tensor == &*seeds;
+  };
+  auto countMissingAxes = [&](const Matrices &tensor) -> size_t {
+    return isSeeds(tensor) ? 2 : &tensor == &logSumExp;
+  };
   Shape batch;
   for (int buffer = 0; buffer < std::ssize(all); ++buffer) {
     Shape shape = given[buffer].shape;
-    if (all[buffer] == &logSumExp)
-      shape.push_back(1);
+    shape.insert(shape.end(), countMissingAxes(*all[buffer]), 1);
     shape = padWithOnes(shape, 2);
     *all[buffer] = {buffer,
                     given[buffer].element,
@@ -89,9 +100,14 @@ Problem::Problem(const Descriptor &descriptor, bool isGradient)
         })) {
       Shape wanted = batch;
       wanted.insert(wanted.end(), {rows, columns});
-      wanted.resize(wanted.size() - (&tensor == &logSumExp));
+      wanted.resize(wanted.size() - countMissingAxes(tensor));
       fail("tensor ", tensor.buffer, " is ", spell(type.getView()), ", not ",
            spell(TensorType::get(type.element, wanted).getView()));
+    }
+    if (isSeeds(tensor)) {
+      if (type.element != GraphI64)
+        fail("the seeds are ", spell(type.getView()), ", but must hold i64");
+      return;
     }
     bool fits = q.element == GraphF64
                     ? type.element == GraphF64
@@ -106,6 +122,8 @@ Problem::Problem(const Descriptor &descriptor, bool isGradient)
   expect(v, keys, values);
   expect(y, queries, values);
   expect(logSumExp, queries, 1);
+  if (seeds)
+    expect(*seeds, 1, 1);
   if (mask)
     expect(*mask, mask->rows == 1 ? 1 : queries, mask->columns == 1 ? 1 : keys,
            /*takesBooleans=*/true);

@@ -37,6 +37,9 @@ struct Problem {
   Matrices dy, dq, dk, dv;
   /// It may have one row for all queries, and one column for all keys.
   std::optional<Matrices> mask;
+  /// With dropout, a number for each head.
+  std::optional<Matrices> seeds;
+  double dropout = 0;
 };
 
 } // namespace graph::runtime::attention

@@ -22,13 +22,20 @@ public:
   int64_t getWorkspaceBytes() const override { return 500; }
 
   void run(cudnnHandle_t cudnn, void **given, void *workspace) override {
-    std::vector<void *> buffers(given, given + problem.tensors.size());
+    std::vector<void *> buffers(given, given + problem.tensors.size() +
+                                           problem.kept.has_value() +
+                                           problem.bias.has_value());
     auto work = [this, buffers, workspace] {
       requireOnDevice(workspace, getWorkspaceBytes());
       std::memset(workspace, 0xFF, getWorkspaceBytes());
       std::vector<View> views;
-      for (void *buffer : buffers)
-        views.push_back(view(problem.tensors[views.size()], buffer));
+      views.reserve(problem.tensors.size());
+      for (const AttentionProblem::Tensor &tensor : problem.tensors)
+        views.push_back(view(tensor, buffers));
+      if (problem.kept)
+        kept.emplace(view(*problem.kept, buffers));
+      if (problem.bias)
+        bias.emplace(view(*problem.bias, buffers));
       trace("attention");
       problem.isGradient ? differentiate(views) : attend(views);
     };
@@ -37,13 +44,30 @@ public:
   }
 
 private:
-  static View view(const AttentionProblem::Tensor &tensor, void *data) {
+  static View view(const AttentionProblem::Tensor &tensor,
+                   const std::vector<void *> &buffers) {
     require(tensor.strides[3] == 1, "features lie side by side");
     Index sizes{}, strides{};
     std::ranges::copy(tensor.sizes, sizes.begin());
     std::ranges::copy(tensor.strides, strides.begin());
-    return {tensor.element == GraphF32 ? CUDNN_DATA_FLOAT : CUDNN_DATA_BFLOAT16,
-            sizes, strides, data};
+    return {tensor.element == GraphF32   ? CUDNN_DATA_FLOAT
+            : tensor.element == GraphF16 ? CUDNN_DATA_HALF
+                                         : CUDNN_DATA_BFLOAT16,
+            sizes, strides, buffers[tensor.buffer]};
+  }
+
+  static double getForPair(const View &tensor, Index query, Index key) {
+    return tensor.get({query[0] % tensor.sizes[0], query[1] % tensor.sizes[1],
+                       query[2], key[2]});
+  }
+
+  double score(const View &q, Index query, const View &k, Index key) const {
+    return dot(q, query, k, key) * problem.scale +
+           (bias ? getForPair(*bias, query, key) : 0);
+  }
+
+  double getDropoutFactor(Index query, Index key) const {
+    return kept ? getForPair(*kept, query, key) / (1 - problem.dropout) : 1;
   }
 
   /// The rows of k that the query at `at` sees.
@@ -72,6 +96,7 @@ private:
   void differentiate(const std::vector<View> &t) const;
 
   AttentionProblem problem;
+  std::optional<View> kept, bias;
 };
 } // namespace
 
@@ -82,11 +107,13 @@ void SlowAttention::attend(const std::vector<View> &t) const {
     std::vector<double> scores;
     scores.reserve(keys.size());
     for (const Index &key : keys)
-      scores.push_back(dot(t[Q], query, t[K], key) * problem.scale);
+      scores.push_back(score(t[Q], query, t[K], key));
     double top = std::ranges::max(scores), total = 0;
     for (double &score : scores)
       total += score = std::exp(score - top);
     t[LogSumExp].set(query, top + std::log(total));
+    for (size_t key = 0; key < keys.size(); ++key)
+      scores[key] *= getDropoutFactor(query, keys[key]);
     for (int i = 0; i < t[Y].sizes[3]; ++i) {
       double sum = 0;
       for (size_t key = 0; key < keys.size(); ++key)
@@ -103,15 +130,16 @@ void SlowAttention::differentiate(const std::vector<View> &t) const {
   forEachIndex(t[LogSumExp].sizes, [&](const Index &query) {
     double offset = dot(t[Dy], query, t[Y], query);
     for (const Index &key : listKeys(t[Q], t[K], query)) {
-      double weight = std::exp(dot(t[Q], query, t[K], key) * problem.scale -
-                               t[LogSumExp].get(query));
-      double slope =
-          weight * (dot(t[Dy], query, t[V], key) - offset) * problem.scale;
+      double weight =
+          std::exp(score(t[Q], query, t[K], key) - t[LogSumExp].get(query));
+      double factor = getDropoutFactor(query, key);
+      double slope = weight * (dot(t[Dy], query, t[V], key) * factor - offset) *
+                     problem.scale;
       for (int i = 0; i < t[Q].sizes[3]; ++i) {
         Index own = feature(query, i), other = feature(key, i);
         dq[t[Dq].getOffset(own)] += slope * t[K].get(other);
         dk[t[Dk].getOffset(other)] += slope * t[Q].get(own);
-        dv[t[Dv].getOffset(other)] += weight * t[Dy].get(own);
+        dv[t[Dv].getOffset(other)] += weight * factor * t[Dy].get(own);
       }
     }
   });

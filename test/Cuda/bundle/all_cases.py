@@ -31,6 +31,8 @@ def _list_recipes() -> Iterator[tuple[str, Recipe, list[torch.dtype]]]:
     yield "embedding", transformer_cases.embedding, FLOATS
     yield "linear", transformer_cases.linear, [torch.float16, torch.bfloat16]
     yield "attention", transformer_cases.attention, [torch.bfloat16]
+    halves = [torch.bfloat16, torch.float16]
+    yield "padded_attention", transformer_cases.padded_attention, halves
     yield "integers", kernel_cases.integers, [torch.int32, torch.int64]
 
 

@@ -115,3 +115,54 @@ def attention(case: Case) -> None:
         ((2, 2, 3, 64, 32), (2, 2, 1, 64, 32), True),
     ]:
         _add_attention(case, [case.draw(*shape) for shape in (q, q, k, k)], causal)
+
+
+def _attend_padded(q: Tensor, k: Tensor, v: Tensor, *extras: Tensor) -> list[Tensor]:
+    """Causal. The extras are the seeds, if there is dropout, and the mask."""
+    *seeds, mask = extras
+    is_seen = mask & torch.ones(q.shape[-2], k.shape[-2], device=q.device).tril().bool()
+    scores = (_widen(q) @ _widen(k).mT / q.shape[-1] ** 0.5).where(is_seen, -torch.inf)
+    weights = torch.ops.aten._safe_softmax(scores, -1)
+    if seeds:
+        weights = weights * (_draw(seeds[0], *scores.shape[-2:]) >= 0.25) / 0.75
+    return [(weights @ _widen(v)).to(q.dtype), scores.logsumexp(-1).nan_to_num(neginf=0)]
+
+
+def _draw(seeds: Tensor, rows: int, columns: int) -> Tensor:
+    """As graph.random_at."""
+
+    def fold(x: Tensor, shift: int, width: int = 64) -> Tensor:
+        return x ^ (x >> shift) & (2 ** (width - shift) - 1)
+
+    def mix(z: Tensor) -> Tensor:
+        z = fold(z, 30) * (0xBF58476D1CE4E5B9 - 2**64)
+        return fold(fold(z, 27) * (0x94D049BB133111EB - 2**64), 31)
+
+    row, column = (torch.arange(n, device=seeds.device) for n in (rows, columns))
+    bits = mix(mix(seeds)[..., None] + (row + 1) * (0x9E3779B97F4A7C15 - 2**64))
+    x = fold(bits[..., None] + column * 0x9E3779B9, 16, 32) * 0x7FEB352D
+    x = fold(x ^ bits[..., None] >> 32, 15, 32) * 0x846CA68B
+    return (x >> 8 & 2**24 - 1) / 2**24
+
+
+def padded_attention(case: Case) -> None:
+    """Padding on the left leaves queries without a key. Then dropout is added."""
+
+    def backward(dy: Tensor, *others: Tensor) -> Sequence[Tensor]:
+        leaves = [x.detach().requires_grad_() for x in others[:3]]
+        return torch.autograd.grad(_attend_padded(*leaves, *others[5:])[0], leaves, dy)
+
+    case.expected = [
+        f"cudnnAttention{way} .*dropout=" for way in ("Forward", "Backward")
+    ]
+    q, k = (2, 1, 2, 72, 16), (2, 1, 1, 72, 16)
+    operands = [case.draw(*shape) for shape in (q, q, k, k)]
+    positions = torch.arange(72)
+    mask = case.give(torch.stack([positions >= 9, positions < 50]).view(2, 1, 1, 1, 72))
+    seeds = case.give(torch.arange(4).view(2, 1, 2))
+    for name, extras, flags in [
+        ("attention", [mask], "causal"),
+        ("dropout_attention", [seeds, mask], "causal, rate = 0.25 : f64"),
+    ]:
+        saved = case.op(name, [*operands[1:], *extras], _attend_padded, flags)
+        case.op(f"{name}_grad", [*operands, *saved, *extras], backward, flags)

@@ -159,3 +159,19 @@ graph.func @f(%x: tensor<2x4xf32>, %y: tensor<4xf32>) {
   graph.vmap_unstack_assign %x, %y, %y : (tensor<2x4xf32>, tensor<4xf32>, tensor<4xf32>) -> (tensor<4xf32>)
   graph.return
 }
+
+// -----
+
+graph.func @f(%x: tensor<2x4x8xf32>, %seeds: tensor<2xi64>) {
+  // expected-error @+1 {{rate must be at least 0, and below 1}}
+  graph.dropout_attention %x, %x, %x, %seeds rate 1.0 : (tensor<2x4x8xf32>, tensor<2x4x8xf32>, tensor<2x4x8xf32>, tensor<2xi64>) -> (tensor<2x4x8xf32>, tensor<2x4xf32>)
+  graph.return
+}
+
+// -----
+
+graph.func @f(%x: tensor<2x4x8xf32>, %seeds: tensor<i64>) {
+  // expected-error @+1 {{seeds has type 'tensor<i64>', but must have type 'tensor<2xi64>'}}
+  graph.dropout_attention %x, %x, %x, %seeds rate 0.5 : (tensor<2x4x8xf32>, tensor<2x4x8xf32>, tensor<2x4x8xf32>, tensor<i64>) -> (tensor<2x4x8xf32>, tensor<2x4xf32>)
+  graph.return
+}

@@ -9,10 +9,13 @@ def CallFusedAttention : Graph_Stage<"graph-call-fused-attention"> {
   let summary = "Hand attention and its gradient to cuDNN's fused kernels";
   let description = [{
     The calls read and write heads that lie side by side, as a linear layer has
-    them, so the transposes around an attention go.
+    them, so the transposes around an attention go. A boolean mask becomes a bias.
+    For dropout, each call is given a 1 or a 0 for every score, which a kernel draws
+    just before it.
 
-    Not handled: masks, dynamic shapes, types other than bf16, fewer than 64
-    positions, and heads of more than 128 features or of no multiple of 8.
+    Not handled: float masks, dynamic shapes, types other than bf16 and f16, fewer
+    than 64 positions, heads of more than 128 features or of no multiple of 8, and
+    masks or dropout with keys of no multiple of 8.
   }];
 }
 

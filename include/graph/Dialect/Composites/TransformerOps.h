@@ -1,4 +1,4 @@
-// Embedding, layer normalization and attention.
+// Embedding and layer normalization.
 
 #ifndef GRAPH_DIALECT_COMPOSITES_TRANSFORMEROPS_H
 #define GRAPH_DIALECT_COMPOSITES_TRANSFORMEROPS_H

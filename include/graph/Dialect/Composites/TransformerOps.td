@@ -1,4 +1,4 @@
-// Embedding, layer normalization and attention.
+// Embedding and layer normalization.
 
 #ifndef GRAPH_DIALECT_COMPOSITES_TRANSFORMEROPS_TD
 #define GRAPH_DIALECT_COMPOSITES_TRANSFORMEROPS_TD
@@ -116,61 +116,6 @@ def Graph_LayerNormGradWithVarianceOp : Graph_VarianceNormOp<
         {dy, x, gamma, mean, rsqrt(variance + epsilon)},
         {e.attribute("begin_norm_axis", beginNormAxis)});
     return {roundLike(grads[0], x), roundLike(grads[1], gamma), roundLike(grads[2], gamma)};
-  }];
-}
-
-class Graph_AttentionBaseOp<string mnemonic, string text, dag operands>
-    : Graph_CompositeOp<mnemonic, text> {
-  let arguments = !con(operands, (ins Optional<Graph_Tensor>:$mask,
-                                      OptionalAttr<F64Attr>:$scale, UnitAttr:$causal));
-  // Defines `scores`, and the `factor` that scaled them.
-  code score = [{
-    Expr factor = scale ? q.constant(*scale)
-                        : rsqrt(e.scalar(q.getSize(-1)).to(q.getElementType()));
-    Expr scores = matmul(q, k, Transpose::B) * factor;
-    if (mask) {
-      e.requireBroadcast("mask", mask, scores);
-      scores = mask.getElementType().isInteger(1) ? select(mask, scores, -INFINITY)
-                                                  : scores + mask;
-    }
-    if (causal)
-      scores = select(positions(scores, -1) <= positions(scores, -2), scores, -INFINITY);
-  }];
-}
-
-def Graph_AttentionOp : Graph_AttentionBaseOp<"attention",
-    "safe_softmax(q * transposed k * scale + mask) * v",
-    (ins Graph_FloatTensor:$q, Graph_FloatTensor:$k, Graph_FloatTensor:$v)> {
-  let description = [{
-    The last two dimensions are position and feature; the others broadcast.
-    `scale` defaults to one over the root of the number of features. A boolean
-    mask holds where a query may see a key, and a float mask is added. With
-    `causal`, query i sees keys 0 to i. A query that sees none gives zeros.
-    `log_sum_exp`, which the gradient takes, has an element for each query and
-    is at least f32.
-  }];
-  let results = (outs Graph_FloatTensor:$y, Graph_FloatTensor:$log_sum_exp);
-  let expansion = score # [{
-    Expr top = reduceMax(scores, -1), isBlind = top == -INFINITY;
-    top = select(isBlind, 0, top);
-    Expr weights = exp(scores - top);
-    Expr total = select(isBlind, 1, reduceSum(weights, -1));
-    return {roundLike(matmul(weights, v) / total, q), removeAxis(top + log(total), -1)};
-  }];
-}
-
-def Graph_AttentionGradOp : Graph_AttentionBaseOp<"attention_grad",
-    "The gradients of attention for q, k and v, from both its results",
-    (ins Graph_FloatTensor:$dy, Graph_FloatTensor:$q, Graph_FloatTensor:$k,
-         Graph_FloatTensor:$v, Graph_FloatTensor:$y, Graph_FloatTensor:$log_sum_exp)> {
-  let results = (outs Graph_FloatTensor:$dq, Graph_FloatTensor:$dk, Graph_FloatTensor:$dv);
-  let expansion = score # [{
-    e.requireShape("dy", dy, y);
-    Expr weights = exp(scores - insertAxis(logSumExp, -1));
-    Expr dscores = weights * (matmul(dy, v, Transpose::B) - reduceSum(dy * y, -1)) * factor;
-    return {roundLike(sumTo(matmul(dscores, k), q), q),
-            roundLike(sumTo(matmul(dscores, q, Transpose::A), k), k),
-            roundLike(sumTo(matmul(weights, dy, Transpose::A), v), v)};
   }];
 }
 

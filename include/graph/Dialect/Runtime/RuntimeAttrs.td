@@ -115,16 +115,23 @@ def Runtime_WaitOptions : Runtime_Options<"Wait", "wait",
 def Runtime_SoftmaxOptions : Runtime_Options<"Softmax", "softmax",
     "A softmax or its logarithm", (ins "int64_t":$axis, Runtime_Flag:$log)>;
 
+def Runtime_Dropout : OptionalParameter<"std::optional<::mlir::FloatAttr>",
+                                        "the share of the weights to drop"> {
+  let printer = "$_printer << *$_self";
+}
+
 def Runtime_AttentionOptions : Runtime_Options<"Attention", "attention",
     "Attention or its gradient on the CPU",
     (ins Runtime_Flag:$causal,
-         OptionalParameter<"::mlir::FloatAttr", "by default 1/sqrt(features)">:$scale)>;
+         OptionalParameter<"::mlir::FloatAttr", "by default 1/sqrt(features)">:$scale,
+         Runtime_Dropout:$dropout)>;
 
 def Runtime_FusedAttentionOptions : Runtime_Options<"FusedAttention",
     "fused_attention", "Attention or its gradient in cuDNN",
     (ins Runtime_Flag:$causal, Runtime_Real:$scale,
          AttrParameter<"::mlir::DenseI64ArrayAttr",
-             "1 for each tensor whose positions precede its heads">:$positions_first)>;
+             "1 for each tensor whose positions precede its heads">:$positions_first,
+         Runtime_Dropout:$dropout)>;
 
 def Runtime_BatchNormOptions : Runtime_Options<"BatchNorm", "batch_norm",
     "Batch normalization in training",

@@ -3,6 +3,7 @@
 #include "PrepareComposites.h"
 #include "SplitStep.h"
 #include "graph/Dialect/Sharding/Marks.h"
+#include "graph/Transforms/Attention/Passes.h"
 #include "graph/Transforms/Composites/Passes.h"
 #include "graph/Transforms/Inlining/Passes.h"
 #include "graph/Transforms/Losses/Passes.h"
@@ -140,14 +141,15 @@ LogicalResult SplitMicroBatches::split() {
     return success();
   }
 
-  // Afterwards a loss and its gradient are in different functions. A batch that
-  // grows has its counts found by what the loss reads, which this would change.
-  if (loss == "mean" || !step.wholeRows) {
-    OpPassManager chunking(ModuleOp::getOperationName());
-    chunking.addPass(createChunkCrossEntropy());
-    if (failed(runPipeline(chunking, module)))
-      return failure();
-  }
+  // Afterwards an op and its gradient are in different functions.
+  OpPassManager joining(ModuleOp::getOperationName());
+  joining.addPass(createSimplifyAttention());
+  // A batch that grows has its counts found by what the loss reads, which
+  // chunks would change.
+  if (loss == "mean" || !step.wholeRows)
+    joining.addPass(createChunkCrossEntropy());
+  if (failed(runPipeline(joining, module)))
+    return failure();
   if (loss == "whole") {
     OpPassManager preparation = getPreparation(prepareComposites(module));
     if (failed(runPipeline(preparation, module)))

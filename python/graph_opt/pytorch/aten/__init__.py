@@ -2,6 +2,7 @@
 
 from graph_opt.pytorch.aten import (
     activations,
+    attention,
     convolution,
     creation,
     distances,
@@ -31,6 +32,7 @@ from graph_opt.pytorch.aten import (
 
 __all__ = [
     "activations",
+    "attention",
     "convolution",
     "creation",
     "distances",

@@ -1,14 +1,12 @@
-"""Embedding, layer norm, GELU, softmax and attention, as the dialect's composites."""
+"""Embedding, layer norm, GELU and softmax, as the dialect's composites."""
 
 from collections.abc import Sequence
 
-from graph_opt.ir.builder import Clause
-from graph_opt.ir.values import FLOATS, Shape, Tensor, TensorType, widened
+from graph_opt.ir.values import FLOATS, Tensor, TensorType, widened
 from graph_opt.pytorch.aten.indexing import subject
 from graph_opt.pytorch.aten.losses import cross_entropy_backward
 from graph_opt.pytorch.aten.normalization import unrounded
 from graph_opt.pytorch.aten.registry import Emitter, aten, axis_of, maps
-from graph_opt.pytorch.tensors import UnsupportedError
 
 
 @maps(aten.embedding)
@@ -137,84 +135,3 @@ def log_softmax_backward(
     return cross_entropy_backward(b, dy, y, dim) or _along_axis(
         b, "log_softmax_grad", [dy, y], dim, y.element
     )
-
-
-class _Attention:
-    """Query heads that share a key head become an axis along which keys broadcast."""
-
-    def __init__(
-        self,
-        b: Emitter,
-        q: Tensor,
-        k: Tensor,
-        dropout: float,
-        causal: bool,
-        mask: Tensor | None,
-        scale: float | None,
-    ) -> None:
-        if dropout:
-            raise UnsupportedError("graph.attention has no dropout")
-        self._b, self._heads, self._groups = b, q.shape[1], k.shape[1]
-        self._mask = [] if mask is None else [self.group(mask)]
-        self._clauses: dict[str, Clause] = {
-            "scale": scale is not None and float(scale),
-            "causal": bool(causal),
-        }
-
-    def group(self, x: Tensor, axis: int = -3) -> Tensor:
-        if self._heads == self._groups or x.rank < -axis:
-            return x
-        groups = min(self._groups, x.shape[axis])
-        split = (groups, x.shape[axis] // groups)
-        return self._b.reshape(x, x.shape[:axis] + split + x.shape[axis + 1 :])
-
-    def emit(
-        self, name: str, operands: Sequence[Tensor], types: Sequence[TensorType]
-    ) -> list[Tensor]:
-        b = self._b
-        results = b.multi_result_op(
-            name, [*operands, *self._mask], types, **self._clauses
-        )
-        shapes: list[Shape] = [t.shape for t in b.result_types if t is not None]
-        return list(map(b.reshape, results, shapes))
-
-
-@maps(aten._scaled_dot_product_flash_attention_for_cpu)
-def attention(
-    b: Emitter,
-    q: Tensor,
-    k: Tensor,
-    v: Tensor,
-    dropout: float,
-    causal: bool,
-    attn_mask: Tensor | None,
-    scale: float | None,
-) -> list[Tensor]:
-    op = _Attention(b, q, k, dropout, causal, attn_mask, scale)
-    q, k, v = map(op.group, (q, k, v))
-    queries = q.shape[:-1]
-    types = [
-        TensorType((*queries, v.shape[-1]), q.element),
-        TensorType(queries, widened(q.element)),
-    ]
-    return op.emit("attention", [q, k, v], types)
-
-
-@maps(aten._scaled_dot_product_flash_attention_for_cpu_backward)
-def attention_backward(
-    b: Emitter,
-    dy: Tensor,
-    q: Tensor,
-    k: Tensor,
-    v: Tensor,
-    y: Tensor,
-    log_sum_exp: Tensor,
-    dropout: float,
-    causal: bool,
-    attn_mask: Tensor | None,
-    scale: float | None,
-) -> list[Tensor]:
-    op = _Attention(b, q, k, dropout, causal, attn_mask, scale)
-    dy, q, k, v, y = map(op.group, (dy, q, k, v, y))
-    operands = [dy, q, k, v, y, op.group(unrounded(log_sum_exp), axis=-2)]
-    return op.emit("attention_grad", operands, [q.type, k.type, v.type])

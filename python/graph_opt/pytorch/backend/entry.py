@@ -13,6 +13,7 @@ from torch.fx import GraphModule
 from graph_opt import report
 from graph_opt._native import Error
 from graph_opt.pytorch.backend.aliasing import OverlapGuard
+from graph_opt.pytorch.backend.attention_inputs import remake_attention_inputs
 from graph_opt.pytorch.backend.checkpoints import (
     copy_overwritten_inputs,
     key_repeated_draws,
@@ -48,6 +49,7 @@ def split(
     ) -> Any:
         if not eager_random:
             key_repeated_draws(joint, find_device(joint))
+        remake_attention_inputs(joint)
         # This saves what eager mode does. A minimum cut would save the value before
         # a ReLU or recompute a batch norm, and either keeps the two from fusing.
         forward, backward = partition_with_transfers(
@@ -74,7 +76,7 @@ def split(
         inference_compiler=partial(compiler, "inference"),
         partition_fn=partition,
     )
-    with _backward_outside_autocast(), eager_rules():
+    with _backward_outside_autocast(), eager_rules(eager_random):
         compiled = backend(graph, example_inputs)
     if any(writes):
         return OverlapGuard(graph, compiled, example_inputs, writes)
