@@ -7,6 +7,8 @@ graph_layer(Execution
     Executable.cpp
     HostTensor.cpp
     Launcher.cpp
+    MemoryLimit.cpp
+    PeakMeter.cpp
     Rank.cpp)
 
 target_link_libraries(Graph PUBLIC GraphRuntime PRIVATE ${CMAKE_DL_LIBS})

@@ -2,6 +2,7 @@
 
 #include "graph/Execution/Executable.h"
 
+#include "MemoryLimit.h"
 #include "graph/Codegen/LLVM/MachineCode.h"
 #include "graph/Codegen/LLVM/Passes.h"
 #include "graph/Execution/CompileCache.h"
@@ -46,44 +47,6 @@ static HostCode chooseHostCode(ModuleOp lowered,
   return isSmall ? HostCode::Unoptimized : HostCode::Native;
 }
 
-static FailureOr<SmallString<0>> lowerToObject(ModuleOp source,
-                                               const CompileOptions &options) {
-  OwningOpRef<ModuleOp> module = source.clone();
-  auto entry = module->lookupSymbol<FunctionOpInterface>(options.entry);
-  if (!entry || entry.isExternal())
-    return emitError(source.getLoc(), "the module defines no function @")
-           << options.entry;
-  // Functions that the entry never reaches need not be lowerable.
-  for (auto function : module->getOps<FunctionOpInterface>())
-    function == entry ? function.setPublic() : function.setPrivate();
-
-  PassManager passes(source.getContext());
-  passes.addPass(createSymbolDCEPass());
-  buildLoweringPipeline(passes, options.target);
-  skipVerifierBetweenStages(passes);
-  if (failed(passes.run(*module)))
-    return failure();
-  HostCode kind = chooseHostCode(*module, options);
-  if (options.instrument)
-    options.instrument(*module);
-  PassManager codegen(source.getContext());
-  codegen.addPass(createLowerToLLVM({options.entry}));
-  if (failed(codegen.run(*module)))
-    return failure();
-  return compileForHost(*module, kind);
-}
-
-static FailureOr<SmallString<0>>
-compileToObject(ModuleOp module, const CompileOptions &options) {
-  auto lower = [&] { return lowerToObject(module, options); };
-  // A new option stops this from compiling until it is part of the key.
-  const auto &[target, entry, cache, instrument] = options;
-  if (!cache || instrument)
-    return lower();
-  return cache->getOrCompile(
-      module, (getTargetName(target) + " @" + entry).str(), lower);
-}
-
 /// The runtimes lie beside the one that this library links.
 static std::string getRuntimeFolder() {
   Dl_info info;
@@ -97,6 +60,60 @@ static std::string getRuntimePath(Target target) {
   std::string suffix =
       target == Target::Reference ? "" : "_" + getTargetName(target).str();
   return getRuntimeFolder() + "/libgraph_runtime" + suffix + ".so";
+}
+
+/// There is a `meter` if there is a memory limit.
+static FailureOr<SmallString<0>> lowerToObject(ModuleOp source,
+                                               const CompileOptions &options,
+                                               PeakMeter *meter) {
+  OwningOpRef<ModuleOp> module = source.clone();
+  auto entry = module->lookupSymbol<FunctionOpInterface>(options.entry);
+  if (!entry || entry.isExternal())
+    return emitError(source.getLoc(), "the module defines no function @")
+           << options.entry;
+  // Functions that the entry never reaches need not be lowerable.
+  for (auto function : module->getOps<FunctionOpInterface>())
+    function == entry ? function.setPublic() : function.setPrivate();
+
+  PassManager pruning(source.getContext()), passes(source.getContext());
+  pruning.addPass(createSymbolDCEPass());
+  if (failed(pruning.run(*module)))
+    return failure();
+  buildLoweringPipeline(passes, options.target, /*plansBuffers=*/true,
+                        /*reservesPlanned=*/meter != nullptr);
+  skipVerifierBetweenStages(passes);
+  auto lower = [&](ModuleOp copy) { return passes.run(copy); };
+  if (meter)
+    module = lowerWithinLimit(*module, options, *meter, lower);
+  if (meter ? !module : failed(lower(*module)))
+    return failure();
+  HostCode kind = chooseHostCode(*module, options);
+  if (options.instrument)
+    options.instrument(*module);
+  PassManager codegen(source.getContext());
+  codegen.addPass(createLowerToLLVM({options.entry}));
+  if (failed(codegen.run(*module)))
+    return failure();
+  return compileForHost(*module, kind);
+}
+
+static FailureOr<SmallString<0>>
+compileToObject(ModuleOp module, const CompileOptions &options) {
+  // A new option stops this from compiling until it is part of the key.
+  const auto &[target, entry, cache, instrument, memoryLimit] = options;
+  std::string key = (getTargetName(target) + " @" + entry).str();
+  std::unique_ptr<PeakMeter> meter;
+  if (memoryLimit) {
+    meter = PeakMeter::open(target, getRuntimePath(target), module.getLoc());
+    if (!meter)
+      return failure();
+    key += " within " + std::to_string(*memoryLimit) + " as " +
+           std::to_string(meter->getConfiguration());
+  }
+  auto lower = [&] { return lowerToObject(module, options, meter.get()); };
+  if (!cache || instrument)
+    return lower();
+  return cache->getOrCompile(module, key, lower);
 }
 
 static LogicalResult checkRuntime(Target target, Location loc) {

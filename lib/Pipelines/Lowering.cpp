@@ -85,12 +85,12 @@ static void addFusion(OpPassManager &passes, Target target) {
 
 /// To buffers that have their places.
 static void addBuffers(OpPassManager &passes, const std::string &category,
-                       bool mayCallCublas) {
+                       bool mayCallCublas, bool reservesPlanned = false) {
   passes.addPass(createOrderUpdates({category}));
   passes.addPass(createAssignBuffers({category}));
   if (mayCallCublas)
     passes.addPass(createPadProducts());
-  passes.addPass(createPlaceBuffers({category}));
+  passes.addPass(createPlaceBuffers({category, reservesPlanned}));
 }
 
 static void addUpstreamConversion(OpPassManager &passes, bool callsLibrary) {
@@ -103,17 +103,19 @@ static void addUpstreamConversion(OpPassManager &passes, bool callsLibrary) {
   passes.addPass(createEraseDeadOps());
 }
 
-static void addStages(OpPassManager &passes, Target target, bool plansBuffers) {
+static void addStages(OpPassManager &passes, Target target, bool plansBuffers,
+                      bool reservesPlanned = false) {
   addConversion(passes, target);
   addFusion(passes, target);
   if (plansBuffers)
-    addBuffers(passes, getPipelineName(target), target == Target::Cuda);
+    addBuffers(passes, getPipelineName(target), target == Target::Cuda,
+               reservesPlanned);
 }
 
 void graph::buildLoweringPipeline(OpPassManager &passes, Target target,
-                                  bool plansBuffers) {
+                                  bool plansBuffers, bool reservesPlanned) {
   addPreparation(passes, target);
-  addStages(passes, target, plansBuffers);
+  addStages(passes, target, plansBuffers, reservesPlanned);
 }
 
 namespace {

@@ -75,6 +75,10 @@ static SmallVector<std::unique_ptr<Pass>> listPasses(const Options &options) {
   add(createChannelsLast());
   add(createSymbolDCEPass());
   add(createFuseCollectives());
+  // It repeats fused ops whole, and leaves the scheduler what room there is.
+  add(createRecompute({options.machine, options.computeRate,
+                       options.memoryBandwidth, options.linkLatency,
+                       options.linkBandwidth, options.memoryLimit}));
   // Whatever moves ops after the scheduler undoes its work.
   add(createOverlapCollectives({options.machine, options.computeRate,
                                 options.memoryBandwidth, options.linkLatency,

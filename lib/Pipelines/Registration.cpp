@@ -51,6 +51,7 @@ void graph::registerPasses() {
     registerOverlapPasses();
     registerMicroBatchesPasses();
     registerOptimizerPasses();
+    registerRecomputePasses();
     registerUpstreamToGraphPasses();
     registerClosuresPasses();
     registerGraphToLinalgPasses();

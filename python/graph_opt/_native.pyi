@@ -63,6 +63,7 @@ class Program:
         ranks: int = 1,
         per_rank: bool = False,
         cache: bytes = b"",
+        memory_limit: int | None = None,
     ) -> None: ...
     @property
     def warnings(self) -> list[str]: ...

@@ -311,6 +311,7 @@ def compile(
     *,
     per_rank: bool = False,
     cache: Cache = True,
+    memory_limit: int | None = None,
 ) -> CompiledModule:
     """Compiles a copy of `module` for "cpu", "cuda" or "reference".
 
@@ -323,18 +324,28 @@ def compile(
 
     Machine code is kept on disk. `cache` is the folder for it, True for the one
     that GRAPH_CACHE names or else ~/.cache/graph-opt, or False for none.
+
+    `memory_limit` is the bytes that `peak_bytes` may reach, on each rank and up to
+    the planned sizes. The cheapest values are computed again as far as needed.
     """
     if not isinstance(module, Module):
         raise Error(f"compile takes a graph_opt.Module, not {type(module).__name__}")
     if not isinstance(ranks, int) or not 0 < ranks < 2**63:
         raise Error(f"ranks must be a positive integer, not {ranks!r}")
+    if memory_limit is not None and (
+        not isinstance(memory_limit, int)
+        or isinstance(memory_limit, bool)
+        or not 0 <= memory_limit < 2**63
+    ):
+        raise Error(f"memory_limit must be a number of bytes, not {memory_limit!r}")
     # Dropout's body holds a prim to bind. Other composites wait for partitioning.
     bind = "expand-composites{bind=true inline=true ops=dropout}"
     split = f",step-parallel{{if-needed devices={ranks}}}" if ranks > 1 else ""
     pipeline = bind + split + (",graph-optimize" if optimize else "")
-    program = Program(module, target, pipeline, ranks, per_rank, _cache_place(cache))
+    place = _cache_place(cache)
+    program = Program(module, target, pipeline, ranks, per_rank, place, memory_limit)
     for warning in program.warnings:
         warnings.warn(warning, RuntimeWarning, stacklevel=2)
     options = {"target": target, "optimize": optimize, "ranks": ranks}
-    options |= {"per_rank": per_rank, "cache": cache}
+    options |= {"per_rank": per_rank, "cache": cache, "memory_limit": memory_limit}
     return CompiledModule(program, _Recipe(Snapshot.of(module), options))

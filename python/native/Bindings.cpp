@@ -113,13 +113,15 @@ NB_MODULE(_native, scope) {
           "__init__",
           [](Program *self, Module &module, const std::string &target,
              const std::string &pipeline, int64_t ranks, bool perRank,
-             const nb::bytes &cache) {
+             const nb::bytes &cache, std::optional<int64_t> memoryLimit) {
             std::string place(cache.c_str(), cache.size());
             nb::gil_scoped_release released;
-            new (self) Program(module, target, pipeline, ranks, perRank, place);
+            new (self) Program(module, target, pipeline, ranks, perRank, place,
+                               memoryLimit);
           },
           "module"_a, "target"_a, "pipeline"_a, "ranks"_a = 1,
-          "per_rank"_a = false, "cache"_a = nb::bytes(""))
+          "per_rank"_a = false, "cache"_a = nb::bytes(""),
+          "memory_limit"_a = nb::none())
       .def_prop_ro("warnings", &Program::getWarnings)
       .def_prop_ro("draws_numbers", &Program::drawsNumbers)
       .def_prop_ro("follows_torch", &Program::followsTorch)

@@ -24,7 +24,8 @@ static SmallVector<unsigned> countTensors(ArrayRef<Type> types) {
 
 Program::Program(Module &module, const std::string &target,
                  const std::string &pipeline, int64_t ranks, bool perRank,
-                 const std::string &cachePlace) {
+                 const std::string &cachePlace,
+                 std::optional<int64_t> memoryLimit) {
   std::optional<Target> parsed = parseTarget(target);
   if (!parsed)
     throw Error("unknown target '" + target +
@@ -35,7 +36,8 @@ Program::Program(Module &module, const std::string &target,
       });
   if (!cache)
     throw Error(llvm::toString(cache.takeError()));
-  CompileOptions options{.target = *parsed, .cache = &*cache};
+  CompileOptions options{
+      .target = *parsed, .cache = &*cache, .memoryLimit = memoryLimit};
   Module::Notes notes =
       module.compile(pipeline, *cache, [&](ModuleOp optimized) {
         optimized.walk([&](Operation *op) {

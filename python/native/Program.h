@@ -23,7 +23,7 @@ public:
   /// `cachePlace` is as for CompileCache::open.
   Program(Module &module, const std::string &target,
           const std::string &pipeline, int64_t ranks, bool perRank,
-          const std::string &cachePlace);
+          const std::string &cachePlace, std::optional<int64_t> memoryLimit);
 
   std::vector<ShapeAndElement> getOutputTypes() const;
   /// These count tensors, as `run` does, and not tuples.

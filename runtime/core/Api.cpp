@@ -56,6 +56,19 @@ uint64_t graphProgramSeedState(const GraphProgram *program) {
   return reportErrors<uint64_t>(0, [&] { return program->getSeed(); });
 }
 
+int64_t graphProgramScratchBytes(GraphProgram *program,
+                                 const char *descriptor) {
+  return reportErrors<int64_t>(-1, [&] {
+    if (std::string_view(descriptor).find('?') != std::string_view::npos)
+      fail("the descriptor has a dynamic size");
+    return program->measureScratch(descriptor);
+  });
+}
+
+int64_t graphProgramConfiguration(const GraphProgram *program) {
+  return program->getConfiguration();
+}
+
 int32_t graphProgramGpu(const GraphProgram *program) {
   return program->getGpu();
 }

@@ -137,14 +137,27 @@ void *graphRtAllocate(int64_t bytes) {
   return frame;
 }
 
-void *graphRtAllocateProduct(const int64_t *factors, int64_t count) {
+static int64_t multiplyBytes(const int64_t *factors, int64_t count) {
   int64_t bytes = 1;
   attempt([&](GraphProgram &) {
     for (int64_t factor : std::span(factors, count))
       if (factor < 0 || __builtin_mul_overflow(bytes, factor, &bytes))
         fail("cannot allocate a tensor of 2^63 bytes or more");
   });
-  return graphRtAllocate(bytes);
+  return bytes;
+}
+
+void *graphRtAllocateProduct(const int64_t *factors, int64_t count) {
+  return graphRtAllocate(multiplyBytes(factors, count));
+}
+
+void *graphRtAllocateIn(void *room, int64_t roomBytes, const int64_t *factors,
+                        int64_t count) {
+  int64_t bytes = multiplyBytes(factors, count);
+  if (bytes > roomBytes)
+    return graphRtAllocate(bytes);
+  attemptOnHost([&](GraphProgram &program) { program.getMemory().lend(room); });
+  return room;
 }
 
 void graphRtFree(void *buffer) {

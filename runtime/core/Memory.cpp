@@ -78,6 +78,8 @@ void *WorkingMemory::allocateFrame(int64_t bytes) {
 }
 
 void WorkingMemory::freeFrame(void *address) {
+  if (lent.extract(address))
+    return;
   auto found = frames.find(address);
   if (found == frames.end())
     fail("the program freed a buffer that it does not hold");
@@ -90,6 +92,7 @@ void WorkingMemory::freeFrame(void *address) {
 
 void WorkingMemory::forgetFrames() {
   frames.clear();
+  lent.clear();
   overflowBytes = 0;
   wantedPoolBytes = std::max(wantedPoolBytes, gaps.getTop());
   gaps = {};

@@ -7,6 +7,7 @@
 #include "core/FreeList.h"
 
 #include <unordered_map>
+#include <unordered_set>
 
 namespace graph::runtime {
 
@@ -43,6 +44,8 @@ public:
   std::byte *getScratch(int64_t bytes);
 
   void *allocateFrame(int64_t bytes);
+  /// Lets a part of the arena or of a frame be freed as if it were a frame.
+  void lend(void *room) { lent.insert(room); }
   void freeFrame(void *frame);
   /// In a rehearsal frames get no memory, but the pool's next size holds them.
   void beginRehearsal() { rehearses = true; }
@@ -77,6 +80,7 @@ private:
   int64_t wantedScratchBytes = 0;
   std::unordered_map<void *, Frame> frames;
   bool rehearses = false;
+  std::unordered_multiset<void *> lent;
 };
 
 } // namespace graph::runtime

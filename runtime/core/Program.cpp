@@ -55,6 +55,15 @@ uint64_t GraphProgram::getSeed() const {
   return seed;
 }
 
+int64_t GraphProgram::measureScratch(const char *descriptor) {
+  std::lock_guard lock(turn);
+  int64_t bytes = 0;
+  afterLastRun(*device, [&] {
+    bytes = prepare(descriptor, nullptr)->getScratchBytes();
+  });
+  return bytes;
+}
+
 void GraphProgram::setSeed(uint64_t seed) {
   std::lock_guard lock(turn);
   device->setSeed(seed);

@@ -30,6 +30,9 @@ public:
   uint64_t getSeed() const;
   void setSeed(uint64_t seed);
   int getGpu() const { return device->getGpu(); }
+  int getConfiguration() const { return device->getConfiguration(); }
+  /// Prepares the routine for that alone.
+  int64_t measureScratch(const char *descriptor);
   void allowTf32(bool products, bool convolutions);
   void setAllocator(const GraphGpuAllocator &allocator);
 

@@ -99,6 +99,9 @@ GRAPH_API void graphRtRead(void *host, const void *from, int64_t bytes);
 /// fills it with 0xFF bytes, which is a NaN in every float type.
 GRAPH_API void *graphRtAllocate(int64_t bytes);
 GRAPH_API void *graphRtAllocateProduct(const int64_t *factors, int64_t count);
+/// Gives `room` itself if the product fits into it. Either is to be freed.
+GRAPH_API void *graphRtAllocateIn(void *room, int64_t roomBytes,
+                                  const int64_t *factors, int64_t count);
 GRAPH_API void graphRtFree(void *buffer);
 
 /// Brackets the body of a recursive function. graphRtEnter returns 0 if the

@@ -1,4 +1,5 @@
-// What a program keeps from one run to the next, for a host that saves it.
+// What a program keeps from one run to the next, for a host that saves it or
+// plans its memory.
 
 #ifndef GRAPH_RUNTIME_STATE_H
 #define GRAPH_RUNTIME_STATE_H
@@ -12,6 +13,15 @@ extern "C" {
 /// The seed with which graphProgramSeed continues this program's sequence. It
 /// waits for queued runs, and gives 0 with graphLastError set if that fails.
 GRAPH_API uint64_t graphProgramSeedState(const GraphProgram *program);
+
+/// The scratch space that the program's device takes for a library call, whose
+/// descriptor has static sizes. Gives -1 with graphLastError set if it fails.
+GRAPH_API int64_t graphProgramScratchBytes(GraphProgram *program,
+                                           const char *descriptor);
+
+/// A number that changes with the settings on which such figures depend: the
+/// count of threads, or the use of TF32.
+GRAPH_API int64_t graphProgramConfiguration(const GraphProgram *program);
 
 #ifdef __cplusplus
 }

@@ -30,6 +30,7 @@ public:
   /// The remarks that a compilation adds to `log` are kept with its code, and a
   /// hit adds them again.
   void keepRemarks(RemarkLog &log) { remarks = &log; }
+  RemarkLog *getRemarks() const { return remarks; }
 
   /// What `compile` makes of `module`. `options` must spell out all else that
   /// the caller lets it depend on.

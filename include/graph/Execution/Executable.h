@@ -24,6 +24,8 @@ struct CompileOptions {
   CompileCache *cache = nullptr;
   /// May add ops once the buffers are planned. Such code is never cached.
   function_ref<void(ModuleOp)> instrument = nullptr;
+  /// The most that graphProgramPeakBytes may reach, up to the planned sizes.
+  std::optional<int64_t> memoryLimit;
 };
 
 /// A module compiled into this process. Tuples in the entry's signature are

@@ -15,8 +15,10 @@ namespace mlir::graph {
 #include "graph/Pipelines/Passes.h.inc"
 
 /// Adds the passes of --convert-graph-to-dnnl, -cudnn or -reference.
+/// `reservesPlanned` goes to --graph-place-buffers.
 void buildLoweringPipeline(OpPassManager &passes, Target target,
-                           bool plansBuffers = true);
+                           bool plansBuffers = true,
+                           bool reservesPlanned = false);
 void registerLoweringPipelines();
 
 /// Verifying kernels takes a sixth as long as a whole lowering. So after this

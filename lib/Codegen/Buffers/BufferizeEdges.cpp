@@ -1,6 +1,7 @@
 // Passes buffers across calls and the edges of regions.
 
 #include "Bufferizer.h"
+#include "graph/Dialect/Planning.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -238,6 +239,12 @@ LogicalResult Bufferizer::run() {
         {{rt::resultMark, builder.getUnitAttr()},
          {rt::mayBeMark,
           builder.getI64IntegerAttr(inPlace.lookup(number).getArgNumber())}});
+  for (unsigned number : llvm::seq(function.getNumArguments()))
+    if (Attribute planned = getPlannedMark(function, number)) {
+      NamedAttrList list(marks[number]);
+      list.set(graph::marks::planned, planned);
+      marks[number] = list.getDictionary(builder.getContext());
+    }
   rewritten.setAllArgAttrs(marks);
   if (Attribute rehearsed = function->getAttr(rt::rehearsedMark))
     rewritten->setAttr(rt::rehearsedMark, rehearsed);

@@ -8,6 +8,8 @@ graph_layer(Buffers
     OrderUpdates.cpp
     Packing.cpp
     Passes.cpp
+    PlannedRun.cpp
+    Rooms.cpp
     Storage.cpp
     UpdateSchedule.cpp
     Updates.cpp)

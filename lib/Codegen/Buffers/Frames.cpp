@@ -3,6 +3,7 @@
 #include "Frames.h"
 
 #include "Packing.h"
+#include "Rooms.h"
 #include "Storage.h"
 #include "graph/Analysis/BufferLiveness.h"
 #include "graph/Analysis/FunctionGraph.h"
@@ -92,14 +93,15 @@ static Value createFrame(const Callee &callee, Packing packing,
 static void planFrame(const Callee &callee,
                       ArrayRef<memref::AllocOp> allocations,
                       const graph::Liveness &liveness, IdleBytes &idle,
-                      StringRef passName) {
+                      std::optional<Rooms> &rooms, StringRef passName) {
   SmallVector<Placement> placements;
   int64_t unshared = 0;
   for (memref::AllocOp alloc : allocations) {
     int64_t start = liveness.getStart(alloc), bytes = getBytes(alloc.getType());
-    placements.push_back({bytes, start,
-                          std::max(start, liveness.getLastUse(alloc)),
-                          idle.lookup(alloc)});
+    Value tenant = rooms ? rooms->takeTenant(alloc) : alloc;
+    int64_t end = std::max(
+        {start, liveness.getLastUse(alloc), liveness.getLastUse(tenant)});
+    placements.push_back({bytes, start, end, idle.lookup(alloc)});
     idle.erase(alloc);
     unshared += bytes;
   }
@@ -125,21 +127,21 @@ static void planFrame(const Callee &callee,
 }
 
 static void freeAfterLastUse(Value buffer, const graph::Liveness &liveness) {
-  Operation *last = liveness.getLastUser(buffer);
-  bool takesOperands = last && (last->hasTrait<OpTrait::IsTerminator>() ||
-                                isa<LoopLikeOpInterface>(last));
-  if (takesOperands && llvm::any_of(last->getOperands(), [&](Value operand) {
-        return liveness.getRoot(operand) == buffer;
-      }))
+  if (findNextOwner(buffer, liveness))
     return;
+  Operation *last = liveness.getLastUser(buffer);
   OpBuilder builder(buffer.getContext());
   last ? builder.setInsertionPointAfter(last)
        : builder.setInsertionPointAfterValue(buffer);
   memref::DeallocOp::create(builder, buffer.getLoc(), buffer);
 }
 
-void graph::planBuffers(ModuleOp module, bool useFrames, StringRef passName) {
+void graph::planBuffers(ModuleOp module, bool useFrames, bool reservesRooms,
+                        StringRef passName) {
   IdleBytes idle;
+  std::optional<Rooms> rooms;
+  if (useFrames && reservesRooms)
+    rooms.emplace(module);
   FunctionGraph functions(module);
   for (FunctionOpInterface any : functions.getBottomUp()) {
     Callee callee{dyn_cast<func::FuncOp>(*any), functions.isRecursive(any),
@@ -147,11 +149,13 @@ void graph::planBuffers(ModuleOp module, bool useFrames, StringRef passName) {
     if (!callee.function || any.isExternal())
       continue;
     markRecursiveCalls(callee);
+    if (rooms)
+      rooms->reserve(callee.function, callee.calls, callee.isRecursive);
     graph::Liveness liveness(callee.function);
     OwnBuffers buffers(callee.function, liveness, useFrames);
     for (Value buffer : buffers.freed)
       freeAfterLastUse(buffer, liveness);
     if (!buffers.placed.empty())
-      planFrame(callee, buffers.placed, liveness, idle, passName);
+      planFrame(callee, buffers.placed, liveness, idle, rooms, passName);
   }
 }

@@ -11,8 +11,10 @@ namespace mlir::graph {
 /// The caller passes it as a last argument, out of its own frame; a recursive
 /// function allocates its frame when it runs. Every other buffer is freed after
 /// its last use, unless that use hands it over. A remark of `passName` compares
-/// each frame with the most bytes that are alive at once in it.
-void planBuffers(ModuleOp module, bool useFrames, StringRef passName);
+/// each frame with the most bytes that are alive at once in it. Rooms.h
+/// explains `reservesRooms`.
+void planBuffers(ModuleOp module, bool useFrames, bool reservesRooms,
+                 StringRef passName);
 
 } // namespace mlir::graph
 

@@ -65,6 +65,7 @@ struct PlaceBuffers : impl::PlaceBuffersBase<PlaceBuffers> {
       return signalPassFailure();
     }
     planBuffers(module, /*useFrames=*/target != Target::Reference,
+                reservesPlanned,
                 category.empty() ? getArgument() : StringRef(category));
     rt::setTarget(module, rt::targetMark, *target);
   }

@@ -1,5 +1,5 @@
 graph_layer(MachineCode
-  USES CpuKernels GpuKernels
+  USES Buffers CpuKernels GpuKernels
   SOURCES
     Externals.cpp
     HostBuilder.cpp

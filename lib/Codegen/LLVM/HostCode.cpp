@@ -3,6 +3,7 @@
 #include "HostCode.h"
 
 #include "HostLowering.h"
+#include "graph/Codegen/Buffers/PlannedRun.h"
 #include "graph/Codegen/Kernels/Elements.h"
 #include "graph/Dialect/Runtime/BufferTypes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -122,6 +123,15 @@ void HostLowering::lowerCarrier(Operation *op) {
 bool HostLowering::lowerMemoryOp(Operation *op) {
   Type pointer = builder.getPointerType();
   bool isKnown = true;
+  // The runtime multiplies, and notices an overflow.
+  auto listByteFactors = [&](Value buffer, ValueRange dynamicSizes) {
+    Values factors = toNumbers(dynamicSizes);
+    Extents shape =
+        getExtents(cast<MemRefType>(buffer.getType()), dynamicSizes);
+    factors.push_back(
+        builder.getNumber(multiply(shape).factor * getElementBytes(buffer)));
+    return factors;
+  };
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](memref::ReinterpretCastOp view) {
         Extents shape = getExtents(view.getType(), view.getSizes());
@@ -138,6 +148,18 @@ bool HostLowering::lowerMemoryOp(Operation *op) {
         isKnown = box.hasUnitStride() && box.getDroppedDims().none();
       })
       .Case([&](memref::ViewOp view) {
+        if (view->hasAttr(spillsMark)) {
+          Values factors = listByteFactors(view, view.getSizes());
+          return setBuffer(
+              view,
+              builder.callRuntime("graphRtAllocateIn",
+                                  {buffers.at(view.getSource()).address,
+                                   getByteCount(view.getSource()),
+                                   builder.numbers.fill(builder, factors),
+                                   builder.getNumber(factors.size())},
+                                  pointer),
+              view.getSizes());
+        }
         setBuffer(view,
                   builder.getElementAddress(
                       buffers.at(view.getSource()), builder.getI8Type(),
@@ -155,12 +177,7 @@ bool HostLowering::lowerMemoryOp(Operation *op) {
                   {});
       })
       .Case([&](memref::AllocOp alloc) {
-        // The runtime multiplies, and notices an overflow.
-        Values factors = toNumbers(alloc.getDynamicSizes());
-        factors.push_back(builder.getNumber(
-            multiply(getExtents(alloc.getType(), alloc.getDynamicSizes()))
-                .factor *
-            getElementBytes(alloc)));
+        Values factors = listByteFactors(alloc, alloc.getDynamicSizes());
         setBuffer(
             alloc,
             factors.size() == 1

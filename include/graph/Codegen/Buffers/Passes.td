@@ -50,8 +50,14 @@ def PlaceBuffers : Graph_Stage<"graph-place-buffers"> {
     which the caller takes out of its own. A remark compares each frame with the
     most bytes that are alive in it. Dynamic buffers, and on `reference` all, are
     freed after their last use.
+
+    With `reserve-planned`, a dynamic buffer gets a part of the frame for its size
+    at `graph.planned`, and is allocated only if it does not fit there. That leaves
+    out those that pass through a branch, a loop or a recursion.
   }];
-  let options = [Graph_CategoryOption];
+  let options = [Graph_CategoryOption,
+    Option<"reservesPlanned", "reserve-planned", "bool", "false",
+           "Place dynamic buffers in the frames, at the planned sizes">];
 }
 
 #endif // GRAPH_CODEGEN_BUFFERS_PASSES_TD
