@@ -29,11 +29,14 @@ from graph_opt.report import explain
 if TYPE_CHECKING:
     import torch
 
+    from graph_opt.training.step import TrainStep
+
 __all__ = [
     "CompiledModule",
     "Error",
     "Module",
     "TensorType",
+    "TrainStep",
     "__version__",
     "clear_caches",
     "compile",
@@ -44,6 +47,15 @@ __all__ = [
     "primitive",
     "write_registry",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """Only those who train in PyTorch need it installed."""
+    if name == "TrainStep":
+        from graph_opt.training.step import TrainStep
+
+        return TrainStep
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def from_torch(

@@ -1,0 +1,261 @@
+"""Finds the program that serves a call, and compiles one if there is none."""
+
+import operator
+import warnings
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import torch
+from graph_opt.training.update import Update
+
+from graph_opt._native import Error, Module
+from graph_opt.compiled import Cache, CompiledModule, compile
+from graph_opt.micro_batches import MicroBatches
+from graph_opt.pytorch.batch import Batch, Call
+from graph_opt.pytorch.containers import holds_tensors
+from graph_opt.pytorch.decomposer import tracing_lock
+from graph_opt.pytorch.dynamic_shapes import FreeShapes
+from graph_opt.pytorch.objective import Objective, own_loss
+from graph_opt.pytorch.step import Findings, StepImporter
+from graph_opt.training.assumptions import (
+    Assumptions,
+    Reads,
+    describe,
+    describe_tensors,
+    recording_reads,
+)
+from graph_opt.training.shape_history import ShapeHistory, Shapes, shapes_of
+from graph_opt.training.variant import Runner, Variant, fits
+
+_KEPT_PROGRAMS = 32
+_SUSPICIOUS_COMPILATIONS = 8
+_USUAL_CAUSES = (
+    "does the model fix a size that varies, or does a Python number change from call "
+    "to call? Pass such a number as a tensor"
+)
+_Imported = tuple[Module, Findings, Reads]
+
+
+@dataclass(frozen=True)
+class Settings:
+    loss_fn: Callable[..., Any] | None
+    parts: MicroBatches
+    autocast: torch.dtype | None
+    memory_limit: int | None
+    target: str | None
+    cache: Cache
+
+    def compute(self, model: Any, forward: Callable[..., Any], call: Call) -> Any:
+        if self.loss_fn is not None:
+            return self.loss_fn(model, *call.inputs, **call.keywords)
+        return own_loss(forward(*call.inputs, **call.keywords))
+
+
+@dataclass(eq=False)
+class _Entry:
+    key: Hashable
+    assumptions: Assumptions
+    variant: Variant
+
+
+@dataclass
+class _Request:
+    batch: Batch
+    update: Update | None
+    device: torch.device
+    history: ShapeHistory
+    # All that a program depends on, but for the shapes and the assumptions.
+    key: Hashable
+    shapes: Shapes = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.shapes = shapes_of(self.batch)
+
+
+def _evaluate(
+    updated: Sequence[int], program: CompiledModule, arguments: Sequence[torch.Tensor]
+) -> Sequence[torch.Tensor]:
+    loss, *rest = (x for x in program(*arguments) if x is not None)
+    with torch.no_grad():
+        for position, new in zip(updated, rest, strict=False):
+            arguments[position].copy_(new)
+    return [loss, *rest[len(updated) :]]
+
+
+def _describe_call(batch: Batch, device: torch.device) -> Hashable:
+    leaves = (
+        (x.dtype, x.dim(), x.requires_grad) if torch.is_tensor(x) else describe(x)
+        for x in batch.leaves
+    )
+    is_autocast = torch.is_autocast_enabled(device.type)
+    ambient = is_autocast and torch.get_autocast_dtype(device.type)
+    return batch.structure, *leaves, ambient, torch.get_default_dtype()
+
+
+def _check_traceable(batch: Batch, model: torch.nn.Module) -> None:
+    for leaf in batch.leaves:
+        if holds_tensors(leaf):
+            raise Error(
+                f"a {type(leaf).__name__} in the batch holds tensors; pass them in "
+                "a dict, a tuple, a list or a dataclass"
+            )
+    for name, parameter in model.named_parameters():
+        if getattr(parameter, "_post_accumulate_grad_hooks", None):
+            raise Error(f"{name} has a hook that reads .grad, which a step never sets")
+
+
+class Programs:
+    def __init__(self, model: torch.nn.Module, settings: Settings) -> None:
+        self._model, self._settings = model, settings
+        # The most recently used comes first.
+        self._entries: list[_Entry] = []
+        # The free sizes that could not be imported, and why.
+        self._refused: dict[Hashable, str] = {}
+        self.histories: dict[str, ShapeHistory] = {}
+        self.last: Variant | None = None
+        self.compilations = self.peak_bytes = 0
+
+    def forget(self) -> None:
+        self._entries.clear()
+
+    def wait(self) -> None:
+        for entry in self._entries:
+            entry.variant.program.wait()
+
+    def run(
+        self, parameters: Sequence[torch.Tensor], batch: Batch, update: Update | None
+    ) -> object:
+        """Without `update`, it only evaluates."""
+        state = [*parameters, *self._model.buffers()]
+        tensors = list(batch.tensors.values())
+        device = next((x.device for x in (*state, *tensors)), torch.device("cpu"))
+        ranks = [(name, x.dim()) for name, x in batch.tensors.items()]
+        kind = f"{'train' if update else 'evaluate'} {ranks}"
+        earlier, shapes = self.histories.get(kind), shapes_of(batch)
+        history = earlier.after(shapes) if earlier else ShapeHistory.start(shapes)
+        if self._settings.memory_limit is not None:
+            # A second program would hold as much again.
+            history = replace(history, is_regular=False)
+        key = (
+            update and update.signature(),
+            describe_tensors(state),
+            _describe_call(batch, device),
+            update is None,
+        )
+        request = _Request(batch, update, device, history, key)
+        variant = self.last = self._find(request) or self._compile(request)
+        if update and update.loss_scale is not None:
+            state.append(update.loss_scale)
+        random_state = torch.get_rng_state()
+        try:
+            returned = variant.run(state, tensors)
+        except Error:
+            torch.set_rng_state(random_state)
+            raise
+        self.histories[kind] = history
+        self.peak_bytes = max(self.peak_bytes, variant.program.peak_bytes)
+        return returned
+
+    def _find(self, request: _Request) -> Variant | None:
+        static = request.history.wants_static(request.shapes)
+        for entry in self._entries:
+            if (
+                (entry.variant.is_static or not static)
+                and entry.variant.serves(request.shapes)
+                and entry.key == request.key
+                and entry.assumptions.hold()
+            ):
+                self._entries.remove(entry)
+                self._entries.insert(0, entry)
+                return entry.variant
+        return None
+
+    def _compile(self, request: _Request) -> Variant:
+        _check_traceable(request.batch, self._model)
+        is_static = request.history.wants_static(request.shapes)
+        imported = None if is_static else self._import_dynamic(request)
+        module, findings, reads = imported or self._import(request, None)
+        settings, device = self._settings, request.device
+        runner: Runner = partial(_evaluate, findings.updated)
+        if request.update:
+            plan = request.update.attach(module, findings.scale_argument)
+            module, runner = plan.module, plan.run
+        target, limit = settings.target or device.type, settings.memory_limit
+        with torch.cuda.device(device if device.type == "cuda" else -1):
+            program = compile(module, target, cache=settings.cache, memory_limit=limit)
+        serves = self._choose_shapes(request, findings if imported else None)
+        variant = Variant(module, program, findings, runner, serves, not imported)
+        assumptions = Assumptions(reads, settings.loss_fn)
+        self._keep(request, _Entry(request.key, assumptions, variant))
+        self.compilations += 1
+        if self.compilations == _SUSPICIOUS_COMPILATIONS:
+            cause = next(iter(self._refused.values()), _USUAL_CAUSES)
+            message = f"the step has been compiled {self.compilations} times: {cause}"
+            warnings.warn(message, RuntimeWarning, stacklevel=5)
+        return variant
+
+    def _import_dynamic(self, request: _Request) -> _Imported | None:
+        """With as many free sizes as the model and the mappings allow."""
+        for only_rows in (False, True):
+            free = request.history.free(request.batch, only_rows)
+            names = tuple(getattr(n, "name", n) for s in free.shapes for n in s)
+            if (request.key, names) in self._refused:
+                continue
+            try:
+                imported = self._import(request, free)
+            except Error as error:
+                self._refused[request.key, names] = str(error)
+                continue
+            if self._choose_shapes(request, imported[1])(request.shapes):
+                return imported
+        return None
+
+    def _import(self, request: _Request, free: FreeShapes | None) -> _Imported:
+        settings, update = self._settings, request.update
+        objective = Objective(
+            settings.compute,
+            settings.autocast,
+            has_gradients=update is not None,
+            takes_scale=update is not None and update.loss_scale is not None,
+            device=request.device,
+            is_live=True,
+        )
+        importer = StepImporter(
+            self._model, request.batch, objective, free, settings.parts
+        )
+        with tracing_lock, recording_reads() as reads:
+            module = importer.module()
+        return module, importer.findings, reads
+
+    def _choose_shapes(
+        self, request: _Request, findings: Findings | None
+    ) -> Callable[[Shapes], bool]:
+        """Without findings, the program is static."""
+        if findings is None:
+            return partial(operator.eq, request.shapes)
+        parts, largest = self._settings.parts, request.history.largest
+        is_limited = self._settings.memory_limit is not None
+
+        def serves(shapes: Shapes) -> bool:
+            sizes = (size for shape in shapes for size in shape)
+            if is_limited and any(map(int.__gt__, sizes, largest)):
+                return False
+            return fits(findings, parts.count if parts.loss else 1, shapes)
+
+        return serves
+
+    def _keep(self, request: _Request, new: _Entry) -> None:
+        """Each program holds its memory, so one that has a successor goes."""
+        history = request.history
+        if not new.variant.is_static and new.variant.serves(history.first):
+            self._entries = [
+                entry
+                for entry in self._entries
+                if entry.key != new.key
+                or not entry.variant.serves(history.first)
+                or (entry.variant.is_static and history.is_regular)
+                or not entry.assumptions.hold()
+            ]
+        self._entries = [new, *self._entries[: _KEPT_PROGRAMS - 1]]

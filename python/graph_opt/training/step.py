@@ -1,0 +1,181 @@
+"""`TrainStep`: forward, backward, clipping and the update, as one program."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+import torch
+from graph_opt.training.update import Update
+
+from graph_opt._native import Error, Module
+from graph_opt.compiled import Cache
+from graph_opt.micro_batches import MicroBatches
+from graph_opt.pytorch.batch import Batch
+from graph_opt.report import Fallback, Remark
+from graph_opt.training.programs import Programs, Settings
+from graph_opt.training.shape_history import ShapeHistory
+
+_STATE_VERSION = 1
+
+
+def _check_limits(autocast: object, memory_limit: object) -> None:
+    if autocast not in (None, torch.bfloat16, torch.float16):
+        raise Error(
+            f"autocast must be torch.bfloat16 or torch.float16, not {autocast!r}"
+        )
+    is_number = isinstance(memory_limit, int | float) and 0 <= memory_limit < 2**63
+    if memory_limit is not None and not is_number:
+        raise Error(f"memory_limit must be a number of bytes, not {memory_limit!r}")
+
+
+def _check_batch(batch: Batch) -> None:
+    for name, tensor in batch.tensors.items():
+        if tensor.grad_fn is not None or isinstance(tensor, torch.nn.Parameter):
+            raise Error(
+                f"{name} needs a gradient, which only the model's parameters get; "
+                "detach it, or compute it in the model"
+            )
+
+
+class TrainStep:
+    """Stands for the body of a training loop: `loss = step(**batch)`.
+
+    `loss_fn(model, *args, **kwargs)` returns the scalar loss, or a tuple that starts
+    with it. By default the model is called, and its output's `loss` is taken, or
+    the output itself. The model and the optimizer's state are updated in place.
+
+    `micro_batches`, `micro_loss` and `batch_dims` are as in `from_torch`, and `target`
+    and `cache` as in `compile`. The default target is the parameters' device.
+    """
+
+    def __init__(
+        self,
+        model: torch.nn.Module,
+        optimizer: torch.optim.Optimizer,
+        loss_fn: Callable[..., Any] | None = None,
+        *,
+        micro_batches: int = 1,
+        micro_loss: str | None = None,
+        batch_dims: object = None,
+        clip_grad_norm: float | None = None,
+        autocast: torch.dtype | None = None,
+        memory_limit: int | None = None,
+        target: str | None = None,
+        cache: Cache = True,
+    ) -> None:
+        if not isinstance(model, torch.nn.Module):
+            raise Error(
+                f"the model must be a torch.nn.Module, not {type(model).__name__}"
+            )
+        _check_limits(autocast, memory_limit)
+        self.model, self.optimizer = model, optimizer
+        self._batch_dims, self._clip_grad_norm = batch_dims, clip_grad_norm
+        self._scales_loss = autocast == torch.float16
+        self._parameters = list(model.parameters())
+        self._update = self._make_update()
+        parts = MicroBatches(micro_batches, micro_loss)
+        limit = None if memory_limit is None else int(memory_limit)
+        settings = Settings(loss_fn, parts, autocast, limit, target, cache)
+        self._programs = Programs(model, settings)
+        self._turn = threading.RLock()
+
+    def _make_update(self) -> Update:
+        return Update(
+            self.optimizer, self._parameters, self._clip_grad_norm, self._scales_loss
+        )
+
+    def _follow_parameters(self) -> None:
+        """The model may have got other parameters, as from a resized embedding."""
+        present = list(self.model.parameters())
+        if list(map(id, present)) != list(map(id, self._parameters)):
+            before, self._parameters = self._parameters, present
+            try:
+                update = self._make_update()
+            except Error:
+                self._parameters = before
+                raise
+            update.load_state_dict(self._update.state_dict())
+            self._update = update
+            self._programs.forget()
+
+    def _run(self, trains: bool, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        batch = Batch(args, None, kwargs)
+        if self._batch_dims is not None:
+            batch.set_dims(self.model, self._batch_dims)
+        if trains:
+            _check_batch(batch)
+        with self._turn:
+            self._follow_parameters()
+            update = self._update if trains else None
+            return self._programs.run(self._parameters, batch, update)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        """Trains on one batch, and returns what `loss_fn` does, detached."""
+        return self._run(True, args, kwargs)
+
+    def evaluate(self, /, *args: Any, **kwargs: Any) -> Any:
+        """The forward pass and the loss alone, in the model's present mode."""
+        return self._run(False, args, kwargs)
+
+    def synchronize(self) -> None:
+        """Waits for the calls on a GPU, and raises if one has met bad data."""
+        with self._turn:
+            self._programs.wait()
+
+    def state_dict(self) -> dict[str, Any]:
+        """All that a run needs to go on, with the same results, in another process."""
+        self.synchronize()
+        histories = self._programs.histories.items()
+        return {
+            "version": _STATE_VERSION,
+            "model": self.model.state_dict(),
+            "optimizer": self.optimizer.state_dict(),
+            "update": self._update.state_dict(),
+            "random": torch.get_rng_state(),
+            # They choose the program, and so the order in which it rounds.
+            "shapes": {key: asdict(history) for key, history in histories},
+        }
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        if state.get("version") != _STATE_VERSION:
+            raise Error("this is not the state_dict() of a TrainStep of this release")
+        with self._turn:
+            self.model.load_state_dict(state["model"])
+            self.optimizer.load_state_dict(state["optimizer"])
+            self._update.load_state_dict(state["update"])
+            torch.set_rng_state(state["random"].cpu())
+            self._programs.histories = {
+                key: ShapeHistory(**fields) for key, fields in state["shapes"].items()
+            }
+
+    @property
+    def compilations(self) -> int:
+        return self._programs.compilations
+
+    @property
+    def peak_bytes(self) -> int:
+        """The most memory that a call has held, gradients included."""
+        return self._programs.peak_bytes
+
+    @property
+    def grad_norm(self) -> torch.Tensor | None:
+        """The last call's norm of the gradients, before `clip_grad_norm` cut it."""
+        return self._update.grad_norm
+
+    @property
+    def module(self) -> Module | None:
+        """The last call's program, before any optimization."""
+        return self._programs.last and self._programs.last.module
+
+    @property
+    def fallbacks(self) -> list[Fallback]:
+        """The ops of the last call that PyTorch ran."""
+        last = self._programs.last
+        return list(last.findings.fallbacks) if last else []
+
+    @property
+    def remarks(self) -> list[Remark]:
+        """What the passes did and declined to do in the last call's program."""
+        last = self._programs.last
+        return last.program.remarks if last else []
