@@ -9,6 +9,7 @@ docs/performance.md gives the method. All rows take about 45 minutes.
 import argparse
 import itertools
 import json
+import mmap
 import re
 import subprocess
 import sys
@@ -116,6 +117,8 @@ def print_table(records: list[Record], small: int, large: int) -> int:
             continue
         a, b = sizes[small], sizes[large]
         parsing = b["parse"] / a["parse"]
+        # A small graph may fit into pages that the process already has.
+        memory = b["bytes"] / max(a["bytes"], mmap.PAGESIZE)
         cells = [
             f"`{pipeline}`",
             graph,
@@ -125,7 +128,7 @@ def print_table(records: list[Record], small: int, large: int) -> int:
             compare_with_text(b),
             judge(b["pass"] / a["pass"], EXCESS_GROWTH * parsing, 1),
             f"{parsing:.1f}",
-            judge(b["bytes"] / a["bytes"], EXCESS_GROWTH * large / small, 1),
+            judge(memory, EXCESS_GROWTH * large / small, 1),
             f"{b['bytes'] / 2**20:,.0f}",
         ]
         print(f"| {' | '.join(cells)} |")

@@ -21,6 +21,7 @@ graph_layer(Analysis
     Rules/IndexingRules.cpp
     Rules/MovementRules.cpp
     Rules/NormalizationRules.cpp
+    Rules/RecurrentRules.cpp
     Rules/ReductionRules.cpp
     Rules/ShapeRules.cpp
     Rules/StructureRules.cpp

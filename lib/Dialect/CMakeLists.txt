@@ -33,6 +33,7 @@ graph_layer(GraphDialect
     PhaseOps.cpp
     Planning.cpp
     RandomOps.cpp
+    RecurrentOps.cpp
     ReductionOps.cpp
     ShapeOps.cpp
     Sharding/CompositeRules.cpp
@@ -43,6 +44,7 @@ graph_layer(GraphDialect
     Sharding/Marks.cpp
     Sharding/Mesh.cpp
     Sharding/NormalizationRules.cpp
+    Sharding/RecurrentRules.cpp
     Sharding/ShapeRules.cpp
     Sharding/ShardingRule.cpp
     Sharding/SummingRules.cpp

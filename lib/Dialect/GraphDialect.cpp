@@ -10,6 +10,7 @@
 #include "graph/Dialect/Marks.h"
 #include "graph/Dialect/MathOps.h"
 #include "graph/Dialect/PhaseOps.h"
+#include "graph/Dialect/RecurrentOps.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Dialect/SortingOps.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -84,6 +85,7 @@ void GraphDialect::initialize() {
   >();
   // clang-format on
   registerExpertOps(*this);
+  registerRecurrentOps(*this);
   registerMathOps(*this);
   registerSortingOps(*this);
   registerDrawOps(*this);

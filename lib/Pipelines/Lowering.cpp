@@ -6,6 +6,7 @@
 #include "graph/Conversion/Closures/Passes.h"
 #include "graph/Conversion/GraphToLinalg/Passes.h"
 #include "graph/Conversion/GraphToRuntime/Passes.h"
+#include "graph/Conversion/Recurrences/Passes.h"
 #include "graph/Conversion/UpstreamToGraph/Passes.h"
 #include "graph/Pipelines/Passes.h"
 #include "graph/Transforms/Composites/Passes.h"
@@ -38,6 +39,7 @@ static void addPreparation(OpPassManager &passes, Target target) {
   passes.addPass(createLowerTosa());
   // A GPU would have to be waited for, to learn how many rows have a label.
   passes.addPass(createLoopOverChunks({.skipsIgnored = target == Target::Cpu}));
+  passes.addPass(createLoopOverSteps());
   passes.addPass(createInlineComposites(target));
   passes.addPass(createConvertClosures());
   passes.addPass(createConvertElementwiseToLinalgPass());

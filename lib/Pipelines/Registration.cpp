@@ -11,6 +11,7 @@
 #include "graph/Conversion/GraphToLinalg/LoweringInterface.h"
 #include "graph/Conversion/GraphToLinalg/Passes.h"
 #include "graph/Conversion/GraphToRuntime/Passes.h"
+#include "graph/Conversion/Recurrences/Passes.h"
 #include "graph/Conversion/UpstreamToGraph/Passes.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Runtime/RuntimeOps.h"
@@ -54,6 +55,7 @@ void graph::registerPasses() {
     registerRecomputePasses();
     registerUpstreamToGraphPasses();
     registerClosuresPasses();
+    registerRecurrencesPasses();
     registerGraphToLinalgPasses();
     registerGraphToRuntimePasses();
     registerFusionPasses();

@@ -14,6 +14,7 @@ from graph_opt.interrupts import deferred_interrupts
 from graph_opt.ir.values import TensorType
 from graph_opt.pickling import Snapshot
 from graph_opt.primitives.handler import Handler
+from graph_opt.progress import showing
 from graph_opt.report import Remark
 
 Cache = bool | str | os.PathLike[str]
@@ -343,7 +344,10 @@ def compile(
     split = f",step-parallel{{if-needed devices={ranks}}}" if ranks > 1 else ""
     pipeline = bind + split + (",graph-optimize" if optimize else "")
     place = _cache_place(cache)
-    program = Program(module, target, pipeline, ranks, per_rank, place, memory_limit)
+    with showing(f"compiling for {target}"):
+        program = Program(
+            module, target, pipeline, ranks, per_rank, place, memory_limit
+        )
     for warning in program.warnings:
         warnings.warn(warning, RuntimeWarning, stacklevel=2)
     options = {"target": target, "optimize": optimize, "ranks": ranks}

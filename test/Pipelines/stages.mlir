@@ -16,6 +16,7 @@
 
 // CHECK: graph-lower-tosa
 // CHECK-NEXT: graph-loop-over-chunks
+// CHECK-NEXT: graph-loop-over-steps
 // CHECK-NEXT: expand-composites
 // CHECK-NEXT: graph-convert-closures
 // CHECK-NEXT: convert-elementwise-to-linalg

@@ -20,6 +20,7 @@ from test_ops_layers import (
 )
 from test_ops_routing import add_argsort, add_grouped_products
 from test_ops_shape import add_reduction
+from test_recurrences import add_recurrence
 
 aten = torch.ops.aten
 
@@ -148,7 +149,9 @@ def attend(q, k, v, mask=None, *, causal=False, scale=None, gains=1):
     return (aten._safe_softmax(scores, -1) * gains) @ v, logs
 
 
-def attention_gradients(dy, q, k, v, y, logs, mask=None, *, causal=False, scale=None, gains=1):
+def attention_gradients(
+    dy, q, k, v, y, logs, mask=None, *, causal=False, scale=None, gains=1
+):
     scale = scale or q.shape[-1] ** -0.5
     weights = (weigh(q, k, mask, causal, scale) - logs[..., None]).exp()
     slopes = weights * (dy @ v.mT * gains - (dy * y).sum(-1, True)) * scale
@@ -241,6 +244,7 @@ def all_ops(kind, dtype, size=None, has_python=True):
     add_composites(ops, size)
     add_volumes(ops, rows, min(columns, 19))
     add_routing(ops, rows, columns)
+    add_recurrence(ops, "relu", 2, rows, min(columns, 5))
     if has_python:  # A Python primitive draws the mask.
         x = ops.random(rows, columns)
         ops.add("dropout {} keep_prob 1.0", [x], lambda x: (x, torch.ones_like(x)))

@@ -281,7 +281,13 @@ def amsgrad_step(param, grad, lr, beta1, beta2, eps, decay, step, m, v, most):
     m, v = beta1 * m + (1 - beta1) * grad, beta2 * v + (1 - beta2) * grad.square()
     most, step = most.maximum(v), step + 1
     size = (most / (1 - beta2**step)).sqrt() + eps
-    return param * (1 - lr * decay) - lr * m / (1 - beta1**step) / size, step, m, v, most
+    return (
+        param * (1 - lr * decay) - lr * m / (1 - beta1**step) / size,
+        step,
+        m,
+        v,
+        most,
+    )
 
 
 def next_scale(scale, streak, is_finite):
@@ -314,7 +320,11 @@ def optimizer_ops(random):
             statistics=(0,),
         ),
         *(
-            Case("clip_factor", scalars(norm, 2), lambda n, m: (m / (n + 1e-6)).clamp(0, 1))
+            Case(
+                "clip_factor",
+                scalars(norm, 2),
+                lambda n, m: (m / (n + 1e-6)).clamp(0, 1),
+            )
             for norm in (0, 8, math.inf)
         ),
         *(

@@ -1,6 +1,5 @@
 """Attention with dropout, with masks that are built up, and with repeated heads."""
 
-import copy
 import re
 from functools import partial
 
@@ -56,7 +55,9 @@ def test_the_kernel_draws_what_the_expansion_does(dtype):
     # These run where a graph is left to PyTorch.
     options = seeds, mask, RATE, True, None
     assert_close(operators.attention(q, k, v, *options), forward)
-    assert_close(operators.attention_backward(dy, q, k, v, *forward, *options), backward)
+    assert_close(
+        operators.attention_backward(dy, q, k, v, *forward, *options), backward
+    )
 
 
 def test_neighbouring_draws_are_unrelated():
@@ -85,9 +86,13 @@ class Layer(nn.Module):
         rows, length = unpadded.shape
         heads = self.project(x).view(rows, length, 8, 4).transpose(1, 2)
         q, k, v = heads.split([4, 2, 2], 1)
-        k, v = (t[:, :, None].expand(rows, 2, 2, length, 4).flatten(1, 2) for t in (k, v))
+        k, v = (
+            t[:, :, None].expand(rows, 2, 2, length, 4).flatten(1, 2) for t in (k, v)
+        )
         positions = torch.arange(length)
-        mask = self.make_mask(self, positions[:, None], positions, unpadded[:, None, None])
+        mask = self.make_mask(
+            self, positions[:, None], positions, unpadded[:, None, None]
+        )
         return F.scaled_dot_product_attention(q, k, v, mask, self.rate)
 
     def forward(self, x, unpadded):
@@ -213,7 +218,9 @@ def test_a_mask_gets_its_gradient_under_dropout(recomputes):
 
     def loss_at(step, directions):
         torch.manual_seed(1)
-        moved = [p + step * d for p, d in zip(model.parameters(), directions, strict=True)]
+        moved = [
+            p + step * d for p, d in zip(model.parameters(), directions, strict=True)
+        ]
         return run(*moved, *inputs, target)[0]
 
     directions = list(map(torch.randn_like, gradients))
@@ -264,7 +271,9 @@ def test_a_backward_graph_is_given_no_scores(rate, dynamic):
 def test_nothing_in_a_stock_model_is_quadratic(build, is_causal, dynamic):
     inputs = stock_models.text(3, 65)
     sizes = dict.fromkeys(inputs, {1: torch.export.Dim("length")}) if dynamic else None
-    module = graph_opt.from_torch(build(), inputs, micro_batches=2, dynamic_shapes=sizes)
+    module = graph_opt.from_torch(
+        build(), inputs, micro_batches=2, dynamic_shapes=sizes
+    )
     attentions = list_attentions(module)
     assert attentions and all(causal == is_causal for causal, _ in attentions)
     assert not re.search(r"65x65x|\?x\?x", str(module))

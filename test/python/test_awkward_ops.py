@@ -19,7 +19,7 @@ import graph_opt
 # Where infinities meet in these, equal formulas differ between inf and NaN.
 OF_MANY_TERMS = re.compile(
     "adam_step|sgd_|batch_norm|conv[23]d|layer_norm|(dropout_)?attention_grad|"
-    "cross_entropy_grad|"
+    "cross_entropy_grad|recurrence|"
     'prim "(Adam|Lamb|LayerNorm|SigmoidCrossEntropyWithLogits)'
 )
 

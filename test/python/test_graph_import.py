@@ -31,7 +31,10 @@ def regressor():
 
 
 def unmappable():
-    return nn.Sequential(nn.AvgPool3d(2)), (torch.randn(2, 1, 2, 2, 2),)
+    def loss(output, _target):
+        return torch.special.airy_ai(output.detach()).sum() * output.sum()
+
+    return nn.Linear(3, 2), torch.randn(3, 3), torch.randn(3, 2), loss
 
 
 def broken():
@@ -100,10 +103,6 @@ def test_the_example_is_what_its_command_writes():
         ([f"{__name__}:absent"], "has no attribute 'absent'"),
         ([f"{__name__}:broken"], "KeyError: 'weights'"),
         (["builtins:list"], "must return (model, inputs"),
-        (
-            [f"{__name__}:unmappable"],
-            "aten.avg_pool3d.default in 0",
-        ),
         ([f"{__name__}:regressor", "--image-size=8"], "only for torchvision"),
         ([*SMALL, "--micro-loss=sum"], "invalid choice"),
         ([*SMALL, "--image-size=4"], "cannot trace features.2"),
@@ -169,3 +168,9 @@ def test_a_model_in_a_file_that_an_editor_has_left_unclean():
     assert main(["clean_model:make", "-o", "clean.mlir"]) == 0
     assert main(["модель:make", "-o", "мой шаг.mlir"]) == 0
     assert Path("мой шаг.mlir").read_bytes() == Path("clean.mlir").read_bytes()
+
+
+def test_an_op_that_only_pytorch_runs_is_a_warning(capfd):
+    assert main(["-o", "step.mlir", f"{__name__}:unmappable"]) == 0
+    assert "fell back: aten.special_airy_ai.default in loss" in capfd.readouterr().err
+    assert 'graph.prim "PyTorch"' in Path("step.mlir").read_text()

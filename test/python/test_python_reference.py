@@ -13,7 +13,7 @@ from graph_opt import _native, report
 
 MANUAL = (ROOT / "docs" / "python.md").read_text()
 STUBS = ast.parse(Path(graph_opt.__file__).with_name("_native.pyi").read_text())
-SET_BY_FROM_MINDIR = {"weights", "weight_names", "updated_weights"}
+SET_BY_IMPORTERS = {"weights", "weight_names", "updated_weights", "fallbacks"}
 
 
 def public(names):
@@ -47,7 +47,7 @@ def parse_signature(function):
 
 def check_scope(stub, actual):
     declared = declarations(stub)
-    assert public(declared) - SET_BY_FROM_MINDIR == public(vars(actual))
+    assert public(declared) - SET_BY_IMPORTERS == public(vars(actual))
     for name, node in declared.items():
         if isinstance(node, ast.ClassDef):
             check_scope(node, getattr(actual, name))
@@ -67,7 +67,7 @@ def test_the_stubs_match_the_native_module():
 
 
 def test_the_manual_has_every_public_name():
-    names = {*graph_opt.__all__, *SET_BY_FROM_MINDIR}
+    names = {*graph_opt.__all__, *SET_BY_IMPORTERS}
     for kind in graph_opt.Module, graph_opt.CompiledModule, _native.Traffic:
         names |= public(vars(kind))
     for kind in report.Report, report.Graph, report.Fallback, report.Remark:

@@ -41,6 +41,7 @@ PASSES = [
     "graph-fuse-batch-norm",
     "graph-inline",
     "graph-loop-over-chunks",
+    "graph-loop-over-steps",
     "graph-lower-tosa",
     "graph-optimize",
     "graph-unlink",
@@ -50,6 +51,7 @@ PASSES = [
     "merge-concat-slice",
     "overlap-collectives",
     "raise-to-graph",
+    "recompute{memory-limit=20000}",
     "simplify-attention",
     "symbol-dce",
 ]

@@ -80,6 +80,13 @@ def test_the_benchmark_saves_and_merges_runs(tmp_path):
     assert "| 15.0 |" in met.stdout
 
 
+def test_a_graph_that_took_no_new_memory_has_its_row(capsys):
+    times = {"pipeline": "cse", "graph": "chain", "parse": 1, "pass": 1}
+    records = [times | {"size": size, "bytes": 0} for size in (100, 1000)]
+    assert pass_scaling.print_table(records, 100, 1000) == 0
+    assert "| `cse` | chain |" in capsys.readouterr().out
+
+
 def test_runs_from_bytecode_have_the_same_ops_and_rows_of_their_own(tmp_path):
     saved = tmp_path / "saved.jsonl"
     command = [sys.executable, "pass_scaling.py", "--ops", "100", "1000"]

@@ -6,7 +6,7 @@ graph_tablegen(GraphInterfaces.td GraphInterfaces.h.inc -gen-op-interface-decls)
 graph_tablegen(GraphInterfaces.td GraphInterfaces.cpp.inc -gen-op-interface-defs)
 
 foreach(family Structure Elementwise Shape Indexing Reduction Linear Window Volume Normalization Random
-    Expert Math Sorting)
+    Expert Math Recurrent Sorting)
   graph_tablegen(${family}Ops.td ${family}Ops.h.inc -gen-op-decls)
   graph_tablegen(${family}Ops.td ${family}Ops.cpp.inc -gen-op-defs)
 endforeach()

@@ -35,6 +35,7 @@ void graph::registerOpRules(DialectRegistry &registry) {
     addIndexingRules(*context);
     addMovementRules(*context);
     addNormalizationRules(*context);
+    addRecurrentRules(*context);
     addReductionRules(*context);
     addStructureRules(*context);
     addWindowRules(*context);

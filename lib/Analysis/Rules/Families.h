@@ -59,6 +59,7 @@ void addExpertRules(MLIRContext &context);
 void addIndexingRules(MLIRContext &context);
 void addMovementRules(MLIRContext &context);
 void addNormalizationRules(MLIRContext &context);
+void addRecurrentRules(MLIRContext &context);
 void addReductionRules(MLIRContext &context);
 void addStructureRules(MLIRContext &context);
 void addWindowRules(MLIRContext &context);

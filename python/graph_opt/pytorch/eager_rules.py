@@ -6,7 +6,7 @@ each element where the size doubles. The decompositions lack both rules. That of
 `hardshrink` passes the gradient at a NaN, where the kernel gives 0. Attention would
 hold all its scores if it has dropout, or a length that is a symbol and may be 0. A
 matrix of indices would not be known to have a bag for each row, if their length is a
-symbol.
+symbol. A recurrent layer would be unrolled.
 """
 
 import inspect
@@ -20,6 +20,7 @@ import torch.nn.functional as F
 from torch._C import DispatchKey
 from torch._decomp import decompositions
 
+from graph_opt.pytorch import recurrent_layers
 from graph_opt.pytorch.attention_choice import ATTENTION, attend, draws_eagerly
 
 Scales = Sequence[float | None]
@@ -92,9 +93,10 @@ def _embedding_bag(*args: Any, **kwargs: Any) -> Any:
 
 
 # Python kernels by op and dispatch key. With None, PyTorch's C++ one runs.
-_KERNELS = {
+_KERNELS: dict[tuple[Any, DispatchKey], Any] = {
     (_HARDSHRINK, DispatchKey.Autograd): None,
     (ATTENTION, DispatchKey.CompositeImplicitAutograd): attend,
+    **recurrent_layers.KERNELS,
 }
 _USUAL_KERNELS = {(op, key): op.py_kernels.get(key) for op, key in _KERNELS}
 

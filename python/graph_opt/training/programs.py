@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 import torch
-from graph_opt.training.update import Update
 
 from graph_opt._native import Error, Module
 from graph_opt.compiled import Cache, CompiledModule, compile
@@ -27,6 +26,7 @@ from graph_opt.training.assumptions import (
     recording_reads,
 )
 from graph_opt.training.shape_history import ShapeHistory, Shapes, shapes_of
+from graph_opt.training.update import Update
 from graph_opt.training.variant import Runner, Variant, fits
 
 _KEPT_PROGRAMS = 32

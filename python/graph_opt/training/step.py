@@ -6,7 +6,6 @@ from dataclasses import asdict
 from typing import Any
 
 import torch
-from graph_opt.training.update import Update
 
 from graph_opt._native import Error, Module
 from graph_opt.compiled import Cache
@@ -15,6 +14,7 @@ from graph_opt.pytorch.batch import Batch
 from graph_opt.report import Fallback, Remark
 from graph_opt.training.programs import Programs, Settings
 from graph_opt.training.shape_history import ShapeHistory
+from graph_opt.training.update import Update
 
 _STATE_VERSION = 1
 

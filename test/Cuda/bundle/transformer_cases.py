@@ -125,7 +125,10 @@ def _attend_padded(q: Tensor, k: Tensor, v: Tensor, *extras: Tensor) -> list[Ten
     weights = torch.ops.aten._safe_softmax(scores, -1)
     if seeds:
         weights = weights * (_draw(seeds[0], *scores.shape[-2:]) >= 0.25) / 0.75
-    return [(weights @ _widen(v)).to(q.dtype), scores.logsumexp(-1).nan_to_num(neginf=0)]
+    return [
+        (weights @ _widen(v)).to(q.dtype),
+        scores.logsumexp(-1).nan_to_num(neginf=0),
+    ]
 
 
 def _draw(seeds: Tensor, rows: int, columns: int) -> Tensor:

@@ -11,17 +11,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-_library = torch.library.Library("graph_opt", "FRAGMENT")  # type: ignore[no-untyped-call]
-operators: Any = torch.ops.graph_opt
+from graph_opt.pytorch.aten.own_operators import define, operators
+
+__all__ = ["Attention", "operators"]
 
 _OPTIONS = "Tensor? seeds, Tensor? mask, float rate, bool causal, float? scale"
-
-
-def _define(schema: str, kernel: Any, fake: Any, *tags: torch.Tag) -> None:
-    name = schema.partition("(")[0]
-    _library.define(schema, tags=tags)  # type: ignore[no-untyped-call]
-    _library.impl(name, kernel, "CompositeExplicitAutograd")  # type: ignore[no-untyped-call]
-    torch.library.register_fake(f"graph_opt::{name}", fake, lib=_library)
 
 
 def _fold(x: Tensor, shift: int, width: int) -> Tensor:
@@ -93,7 +87,10 @@ class _Formulas:
         dq = dscores @ self._k * self._scale
         dk, dv = (
             x.unflatten(-3, (self._given[1].shape[-3], self._copies)).sum(-3)
-            for x in (dscores.mT @ self._q * self._scale, (weights * self._gains).mT @ dy)
+            for x in (
+                dscores.mT @ self._q * self._scale,
+                (weights * self._gains).mT @ dy,
+            )
         )
         wide = zip((dq, dk, dv), self._given, strict=True)
         return [*(gradient.to(x.dtype) for gradient, x in wide), dscores]
@@ -105,18 +102,18 @@ def _backward(
     return tuple(_Formulas(q, k, v, *rest).differentiate(dy)[:3])
 
 
-_define(
+define(
     "draw_seeds(Tensor q) -> Tensor",
     lambda q: torch.randint(2**63 - 1, q.shape[:-2], device=q.device),
     lambda q: q.new_empty(q.shape[:-2], dtype=torch.int64),
     torch.Tag.nondeterministic_seeded,
 )
-_define(
+define(
     "random_at(Tensor seed, Tensor row, Tensor column) -> Tensor",
     _random_at,
     lambda seed, row, column: (seed + row + column).float(),
 )
-_define(
+define(
     f"attention(Tensor q, Tensor k, Tensor v, {_OPTIONS}) -> (Tensor, Tensor)",
     lambda *arguments: _Formulas(*arguments).attend(),
     lambda q, _k, v, *_: (
@@ -124,7 +121,7 @@ _define(
         _widen(q.new_empty(q.shape[:-1])),
     ),
 )
-_define(
+define(
     "attention_backward(Tensor dy, Tensor q, Tensor k, Tensor v, Tensor y, "
     f"Tensor log_sum_exp, {_OPTIONS}) -> (Tensor, Tensor, Tensor)",
     _backward,

@@ -12,8 +12,8 @@ from torch.fx.experimental.symbolic_shapes import statically_known_true
 
 from graph_opt.pytorch.aten.attention_operators import operators
 from graph_opt.pytorch.aten.registry import aten
-from graph_opt.pytorch.views import find_base
 from graph_opt.pytorch.translator import is_random
+from graph_opt.pytorch.views import find_base
 
 _GRADIENTS = (
     operators.attention_backward.default,

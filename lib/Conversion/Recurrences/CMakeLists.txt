@@ -1,0 +1,5 @@
+graph_layer(Recurrences
+  USES DynamicShapes
+  SOURCES
+    Cells.cpp
+    LoopOverSteps.cpp)

@@ -1,0 +1,23 @@
+"""Defines PyTorch operators for ops of the dialect, so that a trace can hold them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+_library: Any = torch.library.Library("graph_opt", "FRAGMENT")  # type: ignore[no-untyped-call]
+operators: Any = torch.ops.graph_opt
+
+
+def define(
+    schema: str,
+    kernel: Callable[..., Any] | None,
+    fake: Callable[..., Any],
+    *tags: torch.Tag,
+) -> None:
+    """An operator needs a kernel if its graph may be left to PyTorch."""
+    name = schema.partition("(")[0]
+    _library.define(schema, tags=tags)
+    if kernel:
+        _library.impl(name, kernel, "CompositeExplicitAutograd")
+    torch.library.register_fake(f"graph_opt::{name}", fake, lib=_library)
