@@ -20,8 +20,9 @@ UpdatedInputs::UpdatedInputs(const Descriptor &signature) {
     return;
   inputOfOutput =
       signature.getIntegers("updates", signature.getOutputs().size());
-  for (int64_t input : inputOfOutput)
-    if (input < -1 || input >= std::ssize(signature.getInputs()))
+  // The signature counts from 1, and has 0 for none.
+  for (int64_t &input : inputOfOutput)
+    if (--input >= std::ssize(signature.getInputs()))
       fail("an output updates input ", input, ", which the program lacks");
 }
 

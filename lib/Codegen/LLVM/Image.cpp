@@ -89,8 +89,8 @@ struct Signature {
   SmallVector<int32_t> slots;
   /// For each returned buffer, its number among the outputs.
   SmallVector<int64_t> returned;
-  /// For each output, the input whose memory it may have, or -1. Empty if none
-  /// may.
+  /// For each output, the input whose memory it may have, counted from 1, or
+  /// else 0. Empty if none may.
   SmallVector<int64_t> updates;
   int64_t arenaBytes = 0;
 };
@@ -121,8 +121,8 @@ static FailureOr<Signature> readSignature(func::FuncOp entry) {
         (isOutput || isFrame ? signature.outputs.size() : 0));
     if (auto input = entry.getArgAttrOfType<IntegerAttr>(index, rt::mayBeMark);
         input && isOutput) {
-      signature.updates.resize(signature.outputs.size(), -1);
-      signature.updates.push_back(input.getInt());
+      signature.updates.resize(signature.outputs.size());
+      signature.updates.push_back(input.getInt() + 1);
     }
     if (isFrame)
       signature.arenaBytes = getBytes(cast<MemRefType>(type));
@@ -131,7 +131,7 @@ static FailureOr<Signature> readSignature(func::FuncOp entry) {
     addReturned();
   }
   if (!signature.updates.empty())
-    signature.updates.resize(signature.outputs.size(), -1);
+    signature.updates.resize(signature.outputs.size());
   return signature;
 }
 
