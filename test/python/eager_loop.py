@@ -1,10 +1,12 @@
 """The loop body that TrainStep stands for, and how to compare the two."""
 
 import copy
+from contextlib import nullcontext
 
 import torch
 from torch.nn.modules.batchnorm import _BatchNorm
-from torch.utils._pytree import tree_map_only
+from torch.overrides import TorchFunctionMode
+from torch.utils._pytree import tree_map, tree_map_only
 
 
 class EagerStep:
@@ -54,6 +56,17 @@ class EagerStep:
         return loss.detach()
 
 
+class InDouble(TorchFunctionMode):
+    """Keeps a model from narrowing its norms and its loss to f32."""
+
+    def __torch_function__(self, func, types, args=(), kwargs=None):
+        args, kwargs = tree_map(
+            lambda x: torch.float64 if x is torch.float32 else x, (args, kwargs or {})
+        )
+        func = torch.Tensor.double if func is torch.Tensor.float else func
+        return func(*args, **kwargs)
+
+
 def converted(batch, dtype):
     return tree_map_only(
         torch.Tensor, lambda x: x.to(dtype) if x.is_floating_point() else x, batch
@@ -78,6 +91,15 @@ def train(kind, original, batches, dtype, **options):
         for key, state in optimizer.state.get(parameter, {}).items():
             results[f"{key}/{name}"] = state
     return step, results | {f"buffer/{n}": x for n, x in model.named_buffers()}
+
+
+def train_exactly(original, batches, is_narrow=True, **options):
+    """In f64 throughout, or without `is_narrow` wherever the model lets it be."""
+    model = copy.deepcopy(original)
+    if hasattr(getattr(model, "config", None), "num_local_experts"):
+        model.set_experts_implementation("eager")  # Grouped products lack f64.
+    with InDouble() if is_narrow else nullcontext():
+        return train(EagerStep, model, batches, torch.float64, **options)[1]
 
 
 def distances(actual, exact):

@@ -221,7 +221,7 @@ def test_a_static_import_has_no_symbols():
     "function, shapes, message",
     [
         (torch.sin, ({2: LENGTH},), "fixes length at 4"),
-        (lambda x: x * len(x), BOTH, "fixes batch at 3"),
+        (lambda x: x * int(x.shape[0]), BOTH, "fixes batch at 3"),
         (lambda x: F.adaptive_avg_pool1d(x.mT, 2), BOTH, "pool2d_backward.*dynamic"),
         (torch.sin, ({0: BATCH, 1: BATCH},), r"batch is 3, but inputs\[0\].shape\[1\]"),
         (torch.sin, ({0: Dim("n", max=2)},), "outside its range"),

@@ -129,7 +129,7 @@ def test_a_lack_of_memory_changes_nothing(text, count, message):
 def test_sizes_that_do_not_fit_change_nothing(target):
     run = build(after_an_update("%z = graph.add %x, %y : !v", "!v"), target)
     w, x = np.ones(100, "f4"), np.ones(3, "f4")
-    with pytest.raises(graph_opt.Error, match="graph.add"):
+    with pytest.raises(graph_opt.Error, match=r"graph\.add"):
         run.in_place(w, x, x[:2])
     assert (w == 1).all()
     assert run.in_place(w, x, x)[0].tolist() == [2] * 3 and (w == 2).all()
@@ -184,25 +184,3 @@ def test_one_kernel_updates_a_filter_and_its_state(clip):
     assert sum("6x3x3xf32" in inputs for inputs in updates) == 1
     # Nothing else writes a tensor of the last filter's own shape.
     assert len(re.findall(r"outs\([^)]*memref<3x6x3x3xf32>", text)) == 1
-
-
-def check_on_stand_in():
-    check_entangled("cuda")
-    twins = Twins(deep_model(60, 4).double(), adamw, clip=0.01, target="cuda")
-    tokens, labels = torch.randint(4, (2, 3))
-    for _ in range(2):
-        with pytest.raises(graph_opt.Error, match="4 is out of range"):
-            twins.compiled_step(tokens, torch.tensor([0, 4, 1]))
-        twins.assert_alike()
-        twins.step(tokens, labels)
-    for _ in range(3):
-        print("step", flush=True)
-        twins.step(tokens, labels)
-
-
-def test_on_the_stand_in():
-    variables = os.environ | preloading(STAND_IN) | {"STAND_IN": "trace"}
-    variables["PYTHONPATH"] = os.pathsep.join([str(ROOT / "test/python"), *sys.path])
-    script = "import test_in_place; test_in_place.check_on_stand_in()"
-    last = succeed(sys.executable, "-c", script, env=variables).split("step\n")[-1]
-    assert "replay" in last

@@ -145,8 +145,14 @@ def test_a_regular_batch_keeps_its_own_program():
     assert "?" not in str(pair.step.module)
 
 
+def test_len_leaves_the_rows_free():
+    pair = Pair(network(), lambda m, x, y: classify(m, x, y) * len(x) / len([x, y]))
+    assert [pair(*draw(rows)) for rows in (6, 4, 5, 1)] == [1, 2, 2, 2]
+    assert "len" not in globals()
+
+
 def test_a_size_that_the_model_fixes_is_compiled_for_each_value():
-    pair = Pair(network(), lambda m, x, y: classify(m, x, y) * len(x))
+    pair = Pair(network(), lambda m, x, y: classify(m, x, y) * int(x.shape[0]))
     assert [pair(*draw(rows)) for rows in (6, 4, 5, 4, 6)] == [1, 2, 3, 3, 3]
 
 
@@ -187,6 +193,22 @@ def test_a_failed_call_changes_nothing():
         torch.testing.assert_close(after[part], before[part], rtol=0, atol=0)
     states = (each["optimizer"]["state"] for each in (after, before))
     torch.testing.assert_close(*states, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(
+    "function, factor, message",
+    [
+        (torch.linalg.cholesky, -1, "cholesky met a matrix that is singular or not"),
+        (torch.linalg.svdvals, torch.nan, "non-finite values.*in aten._linalg_svd"),
+    ],
+)
+def test_a_fallback_that_fails_changes_nothing(function, factor, message):
+    pair = Pair(network(), lambda model, x: model(x).sum() * function(x).sum())
+    good = torch.eye(4).double()
+    pair(good)
+    with pytest.raises(graph_opt.Error, match=message):
+        pair.step(factor * good)
+    pair(good)
 
 
 class Box:

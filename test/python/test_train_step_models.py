@@ -4,7 +4,7 @@ import functools
 
 import pytest
 import torch
-from eager_loop import EagerStep, distances, train
+from eager_loop import EagerStep, distances, train, train_exactly
 from stock_models import STOCK, gpt2, llama, text
 
 import graph_opt
@@ -28,7 +28,7 @@ def allowances(build, make_batch, updates=10, **options):
     found = []
     for seed in SEEDS:
         model, batches = draw(build, make_batch, seed, SHAPES[:updates])
-        _, exact = train(EagerStep, model, batches, torch.float64)
+        exact = train_exactly(model, batches)
         _, own = train(EagerStep, model, batches, torch.float32, **options)
         found.append(distances(own, exact))
     return {name: 3 * max(each[name] for each in found) for name in found[0]}
@@ -47,7 +47,7 @@ def assert_within(actual, exact, limits):
 def test_ten_updates(name, micro_batches):
     stock, options = STOCK[name], {"micro_batches": micro_batches}
     model, batches = draw(stock.build, stock.batch, 0)
-    _, exact = train(EagerStep, model, batches, torch.float64, **options)
+    exact = train_exactly(model, batches, name in NARROW, **options)
     dtype = torch.float32 if name in NARROW else torch.float64
     step, actual = train(graph_opt.TrainStep, model, batches, dtype, **options)
     if name in NARROW:
@@ -72,7 +72,7 @@ def checkpointed_llama():
 
 def test_gradient_checkpointing():
     model, batches = draw(checkpointed_llama, text, 0, SHAPES[:2])
-    _, exact = train(EagerStep, model, batches, torch.float64)
+    exact = train_exactly(model, batches)
     step, actual = train(graph_opt.TrainStep, model, batches, torch.float32)
     assert_within(actual, exact, allowances(checkpointed_llama, text, 2).get)
     assert "graph.recompute" in str(step.module)
@@ -81,7 +81,7 @@ def test_gradient_checkpointing():
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
 def test_autocast(dtype):
     model, batches = draw(gpt2, text, 0, SHAPES[:3])
-    _, exact = train(EagerStep, model, batches, torch.float64)
+    exact = train_exactly(model, batches)
     step, actual = train(
         graph_opt.TrainStep, model, batches, torch.float32, autocast=dtype
     )

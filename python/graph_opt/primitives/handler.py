@@ -16,6 +16,12 @@ from graph_opt.primitives.abi import CUDA, ForeignCall, ForeignHandler, ManagedT
 from graph_opt.primitives.registry import Primitive
 from graph_opt.primitives.views import NumpyViews, Views
 
+_NOTE = "in primitive"
+
+
+def is_from_primitive(error: BaseException) -> bool:
+    return any(note.startswith(_NOTE) for note in getattr(error, "__notes__", ()))
+
 
 def _store_results(
     subject: str, views: Views, outputs: Sequence[Any], returned: Any
@@ -108,7 +114,7 @@ class _Run:
             call.succeeded = 1
         except BaseException as error:
             if not isinstance(error, Error):
-                error.add_note(f'in primitive "{name}"')
+                error.add_note(f'{_NOTE} "{name}"')
             raise
 
     def _call(self, primitive: Primitive, call: ForeignCall) -> None:

@@ -18,6 +18,8 @@ class Objective:
     # From the model, what runs its forward pass, and the call. It gives the loss, or
     # a tuple that starts with it.
     compute: Callable[[torch.nn.Module, Callable[..., Any], Call], Any]
+    # The user's own function, which `compute` calls.
+    loss_fn: Callable[..., Any] | None
     autocast: torch.dtype | None = None
     has_gradients: bool = True
     # Whether a scalar argument after the buffers multiplies the gradients.
@@ -51,4 +53,4 @@ def against_target(loss_fn: LossFunction | None) -> Objective:
         is_named = isinstance(output, Mapping) and "logits" in output
         return cross_entropy(output["logits"] if is_named else output, call.target)
 
-    return Objective(compute)
+    return Objective(compute, loss_fn)

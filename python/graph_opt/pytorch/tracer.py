@@ -31,6 +31,7 @@ from graph_opt.pytorch.containers import holds_tensors, open_containers
 from graph_opt.pytorch.decomposer import remove_unused_nodes
 from graph_opt.pytorch.dynamic_shapes import DynamicShapes
 from graph_opt.pytorch.eager_rules import eager_rules
+from graph_opt.pytorch.lengths import symbolic_lengths
 from graph_opt.pytorch.locations import ExportedModelRunner, LocationTracker
 from graph_opt.pytorch.objective import Objective, against_target
 from graph_opt.pytorch.one_hot import restore_one_hot
@@ -264,6 +265,7 @@ def trace(
         torch.compiler._compile_session_context(),
         torch.autograd.set_multithreading_enabled(False),
         keeping_eager_meaning(),
+        symbolic_lengths(model, objective.loss_fn),
         enable_python_dispatcher(),
         eager_rules(),
         # The fused attention and LSTM kernels have no decomposed gradients.

@@ -45,6 +45,12 @@ def _drop_generator(op: Any, generator: torch.Generator) -> None:
         )
 
 
+def _check_solver(info: torch.Tensor, name: str, **_: object) -> None:
+    """PyTorch's own check has an effect, which a trace cannot hold."""
+    message = f"{name} met a matrix that is singular or not positive-definite"
+    torch._assert_async((info == 0).all(), message)  # type: ignore[attr-defined]
+
+
 def _refuse_fresh_seed() -> int:
     raise ValueError("it calls torch.seed; do that outside the step")
 
@@ -112,6 +118,8 @@ class OpWatcher(TorchDispatchMode):
     ) -> Any:
         kwargs = kwargs or {}
         _check_writes(func, args)
+        if func is torch.ops.aten._linalg_check_errors.default:
+            func = _check_solver
         last = next(reversed(self._graph.nodes))
         if is_random(func):
             drop = partial(_drop_generator, func)

@@ -12,6 +12,7 @@ import torch
 from graph_opt._native import Error, Module
 from graph_opt.compiled import Cache, CompiledModule, compile
 from graph_opt.micro_batches import MicroBatches
+from graph_opt.primitives.handler import is_from_primitive
 from graph_opt.pytorch.batch import Batch, Call
 from graph_opt.pytorch.containers import holds_tensors
 from graph_opt.pytorch.decomposer import tracing_lock
@@ -154,6 +155,11 @@ class Programs:
         except Error:
             torch.set_rng_state(random_state)
             raise
+        except Exception as error:
+            if not is_from_primitive(error):
+                raise
+            torch.set_rng_state(random_state)
+            raise Error(f"{error} ({error.__notes__[0]})") from error
         self.histories[kind] = history
         self.peak_bytes = max(self.peak_bytes, variant.program.peak_bytes)
         return returned
@@ -216,6 +222,7 @@ class Programs:
         settings, update = self._settings, request.update
         objective = Objective(
             settings.compute,
+            settings.loss_fn,
             settings.autocast,
             has_gradients=update is not None,
             takes_scale=update is not None and update.loss_scale is not None,

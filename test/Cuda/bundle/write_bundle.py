@@ -16,7 +16,7 @@ import record
 import replay_cases
 import resnet
 from all_cases import CASES
-from runtime_abi import STAND_IN
+from stand_in_link import link_stand_in
 
 import graph_opt
 
@@ -93,15 +93,6 @@ def compile_program(name: str, folder: Path, options: argparse.Namespace) -> Non
     emit(text, folder / f"{name}.so", options.target)
 
 
-def link_stand_in(folder: Path) -> None:
-    """A library that loads the stand-in first, and then the runtime."""
-    name = "libGraphCudaStandIn.so"
-    shutil.copy(BUILD / "test" / "Cuda" / name, folder)
-    flags = ["-shared", "-Wl,--no-as-needed,-rpath,$ORIGIN", "-L.", f"-o{STAND_IN}"]
-    libraries = [f"-l:{name}", "-lgraph_runtime_cuda"]
-    subprocess.run(["cc", *flags, *libraries], cwd=folder, check=True)
-
-
 def fill(bundle: Path, programs: list[str], options: argparse.Namespace) -> None:
     for part in ("lib", "programs"):
         (bundle / part).mkdir(parents=True)
@@ -110,9 +101,9 @@ def fill(bundle: Path, programs: list[str], options: argparse.Namespace) -> None
     if options.target == "cuda" and collectives.NAME in programs:
         shutil.copy(BUILD / "lib" / "libgraph_runtime_nccl.so", bundle / "lib")
     if options.stand_in:
-        link_stand_in(bundle / "lib")
+        link_stand_in(BUILD, bundle / "lib", bundle / "lib")
     for source in SOURCES.glob("*.py"):
-        if source.name not in (Path(__file__).name, "record.py"):
+        if source.name not in (Path(__file__).name, "record.py", "stand_in_link.py"):
             shutil.copy(source, bundle)
     shutil.copy(decoder.__file__, bundle)
     record.copy_package(bundle)
