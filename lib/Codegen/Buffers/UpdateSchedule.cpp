@@ -147,13 +147,15 @@ void SlotFinder::run() {
     gatherKernels();
   delaySources();
   // Kernels of one level do not depend on each other.
-  auto getKey = [&](const Task &task) {
-    return std::pair(task.slot, schedule.gathersKernels ? task.level : 0);
+  auto getKey = [&](const Task *task) {
+    return std::tuple(task->slot, schedule.gathersKernels ? task->level : 0,
+                      task);
   };
-  llvm::stable_sort(tasks, [&](const Task &a, const Task &b) {
+  auto order = llvm::to_vector(llvm::make_pointer_range(tasks));
+  llvm::sort(order, [&](const Task *a, const Task *b) {
     return getKey(a) < getKey(b);
   });
-  for (const Task &task : tasks) {
+  for (const Task &task : llvm::make_pointee_range(order)) {
     if (Operation *last = std::exchange(fixed[task.slot], task.op))
       task.op->moveAfter(last);
     else if (task.op != &block.front())

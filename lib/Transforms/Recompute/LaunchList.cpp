@@ -2,9 +2,11 @@
 
 #include "LaunchList.h"
 
+#include "graph/Analysis/Bytes.h"
 #include "graph/Analysis/CostModel.h"
 #include "graph/Analysis/Storage.h"
 #include "graph/Dialect/CollectiveOps.h"
+#include "graph/Dialect/Composites/LossOps.h"
 #include "graph/Dialect/Gradients.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Dialect/Sizes.h"
@@ -60,9 +62,24 @@ static bool fusesIntoReader(Operation *op) {
   if (!llvm::hasSingleElement(reads))
     return false;
   Operation *reader = reads.begin()->getOwner();
-  return reader->getBlock() == op->getBlock() && isElementwise(reader) &&
-         !isWideningCast(reader) &&
-         (reader->hasTrait<Pointwise>() || reader->hasTrait<Rearranging>());
+  if (reader->getBlock() != op->getBlock())
+    return false;
+  return isa<ReduceSumOp>(reader) ||
+         (isElementwise(reader) && !isWideningCast(reader) &&
+          (reader->hasTrait<Pointwise>() || reader->hasTrait<Rearranging>()));
+}
+
+/// The logits that an output layer's loop holds, which are at least f32.
+static int64_t countChunkBytes(Operation *op, const PlannedSizes &sizes) {
+  auto loss = dyn_cast<LinearCrossEntropyOp>(op);
+  if (!loss)
+    return 0;
+  auto x = cast<ShapedType>(sizes.getType(loss.getX())),
+       w = cast<ShapedType>(sizes.getType(loss.getW()));
+  int64_t rows = std::min<int64_t>(x.getDimSize(0), loss.getChunk());
+  return countBytes(
+      RankedTensorType::get({rows, w.getDimSize(loss.getClassesLast())},
+                            getElementTypeOrSelf(loss.getLosses())));
 }
 
 namespace {
@@ -153,11 +170,12 @@ void LaunchLister::add(Operation *op) {
       .op = op,
       .inputs = std::move(read.buffers),
       .time = time + read.time,
-      .innerBytes = costs.getInnerBytes(op),
+      .innerBytes = costs.getInnerBytes(op) + countChunkBytes(op, costs.sizes),
       .isRepeatable = repeatable,
       .worksInPlace = (accumulating && accumulating.getAcc()) || isView(op) ||
                       op->hasTrait<Pointwise>() || isa<WaitOp>(op) ||
                       op->hasTrait<UpdatesStatistics>() ||
+                      isa<ScatterAddOp>(op) ||
                       isa<CallOpInterface, RegionBranchOpInterface>(op)});
   launch.firstOutput = list.buffers.size();
   for (Value result : op->getResults()) {

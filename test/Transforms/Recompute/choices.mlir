@@ -97,3 +97,21 @@ module {
     graph.return %y : !t
   }
 }
+
+// -----
+
+!t = tensor<64x64xf32>
+
+// Neither the scatter nor the squares take a buffer, so three tensors are held.
+// CHECK-LABEL: @in_place_and_fused
+// CHECK-NOT:     graph.recompute
+graph.func @in_place_and_fused(%x: !t, %i: tensor<64xi64>) -> (tensor<f32>, !t) {
+  %a = graph.matmul %x, %x : (!t, !t) -> !t
+  %b = graph.matmul %a, %x : (!t, !t) -> !t
+  %c = graph.matmul %b, %x : (!t, !t) -> !t
+  %d = graph.scatter_add %c, %i, %x axis 0 : (!t, tensor<64xi64>, !t) -> !t
+  %squares = graph.mul %d, %d : !t
+  %total = graph.reduce_sum %squares axes [0, 1] : (!t) -> tensor<f32>
+  %y = graph.add_n %a, %b, %d : (!t, !t, !t) -> !t
+  graph.return %total, %y : tensor<f32>, !t
+}
