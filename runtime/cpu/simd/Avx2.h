@@ -17,8 +17,8 @@ namespace graph::runtime::avx2 {
 constexpr int tileVectors = 1;
 /// The second-level cache that products count on.
 constexpr int64_t cacheBytes = 512 << 10;
-/// Outside convolutions, oneDNN's products are about 5% faster.
-constexpr bool takesMatmuls = false;
+/// Outside convolutions, most of oneDNN's products are about 5% faster.
+constexpr bool takesAllMatmuls = false;
 
 constexpr size_t halfLanes = lanes / 2;
 using Half = float __attribute__((vector_size(32)));

@@ -17,7 +17,7 @@ namespace graph::runtime::avx512 {
 constexpr int tileVectors = 4;
 /// The second-level cache that products count on.
 constexpr int64_t cacheBytes = 1 << 20;
-constexpr bool takesMatmuls = true;
+constexpr bool takesAllMatmuls = true;
 
 using Vector = float __attribute__((vector_size(64)));
 template <size_t Size>

@@ -4,9 +4,18 @@
 
 using namespace graph::runtime;
 
+/// A large linear layer on few rows spends much of its time transposing the
+/// weights, where ours is up to a third faster than oneDNN's.
+static bool isShortLayer(const MatmulProblem &problem) {
+  constexpr int64_t maxRows = 512, minWeights = 1 << 21;
+  return problem.transposeB && !problem.transposeA && problem.batch == 1 &&
+         problem.m <= maxRows && problem.n * problem.k >= minWeights;
+}
+
 const RoutineSet GRAPH_ISA::routines = {
     [](const MatmulProblem &problem) {
-      return takesMatmuls ? tryProduct(problem) : nullptr;
+      return takesAllMatmuls || isShortLayer(problem) ? tryProduct(problem)
+                                                      : nullptr;
     },
     [](const ConvolutionProblem &problem) -> std::unique_ptr<Routine> {
       for (auto *attempt : {tryDepthwise, tryAsProduct})
