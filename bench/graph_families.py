@@ -231,6 +231,17 @@ def masked_attentions(ops: int) -> Iterator[str]:
     yield f"graph.return %y{count} : !q }}"
 
 
+def stacked_recurrences(ops: int) -> Iterator[str]:
+    """Recurrent layers whose loops have about so many ops."""
+    count = ops // 30
+    yield "!s = tensor<8x2x4xf32>\n!h = tensor<2x4xf32>\n!m = tensor<4x4xf32>"
+    yield "graph.func @main(%y0: !s, %w: !m, %h: !h) -> !s {"
+    for i in range(count):
+        yield f"%y{i + 1}, %r{i}:3 = graph.recurrence %y{i}, %w, %h cell tanh"
+        yield "  : (!s, !m, !h) -> (!s, !s, !s, !h)"
+    yield f"graph.return %y{count} : !s }}"
+
+
 def sliced_concats(ops: int) -> Iterator[str]:
     """One concat of many pieces that is cut up again, after a chain of small ones."""
     count = ops // 8

@@ -72,6 +72,8 @@ CASES = [
     Case(graphs.sliced_concats, ["merge-concat-slice"]),
     Case(graphs.tied_heads, [CHUNKS, "accumulate-scatters"]),
     Case(graphs.tied_heads, ["graph-loop-over-chunks"], CHUNKS, "joined"),
+    Case(graphs.stacked_recurrences, ["graph-loop-over-steps"]),
+    Case(graphs.residual_chain, ["recompute{memory-limit=0}"], FUSE, "fused"),
     Case(graphs.sorted_rows, ["cancel-sorts"]),
     Case(graphs.masked_attentions, ["simplify-attention"]),
     Case(graphs.strategies, ["step-parallel"]),

@@ -20,6 +20,8 @@ def describe(tensor, dtype, shape):
 def set_value(attribute, value, in_tuple=False):
     if value is MONAD:
         attribute.type = Kind.STATE
+    elif value is None:
+        attribute.type = Kind.NONE
     elif isinstance(value, tuple):
         attribute.type = Kind.TUPLE
         for element in value:

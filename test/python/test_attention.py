@@ -270,7 +270,8 @@ def test_a_backward_graph_is_given_no_scores(rate, dynamic):
 )
 def test_nothing_in_a_stock_model_is_quadratic(build, is_causal, dynamic):
     inputs = stock_models.text(3, 65)
-    sizes = dict.fromkeys(inputs, {1: torch.export.Dim("length")}) if dynamic else None
+    length = {1: torch.export.Dim("length")}
+    sizes = dict.fromkeys(inputs, length) if dynamic else None
     module = graph_opt.from_torch(
         build(), inputs, micro_batches=2, dynamic_shapes=sizes
     )

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 import torch
-from checkout import BUILD, ROOT, SANITIZED, succeed
+from checkout import BUILD, GRAPH_RUN, ROOT, SANITIZED, STAND_IN, preloading, succeed
 from eager_loop import train, train_exactly
 from resnet import Bottleneck
 from stand_in_link import link_stand_in
@@ -80,7 +80,9 @@ def check_replay():
 @pytest.fixture(scope="module")
 def on_stand_in(tmp_path_factory):
     library = link_stand_in(BUILD, tmp_path_factory.mktemp("link"), BUILD / "lib")
-    folders = [str(ROOT / name) for name in ("python", "test/python", "test/Cuda/bundle")]
+    folders = [
+        str(ROOT / name) for name in ("python", "test/python", "test/Cuda/bundle")
+    ]
     variables = {"STAND_IN": "trace", "PYTHONPATH": os.pathsep.join(folders)}
     script = (
         "import ctypes, os, sys, torch; ctypes.CDLL(sys.argv[1], os.RTLD_DEEPBIND)\n"
@@ -105,8 +107,16 @@ def test_a_step_with_dropout_replays_as_one_graph(on_stand_in):
     assert re.findall("stand-in: (capture|replay)", last) == ["replay"]
 
 
-def test_one_launch_updates_many_tensors():
-    model = deep_model(20, 8)
-    step = graph_opt.from_torch(model, (torch.zeros(3).long(),), torch.zeros(3).long())
-    step.run_passes("attach-optimizer{groups=adam clip}")
-    print(step)
+def test_launches_do_not_grow_with_the_tensors_to_update():
+    def count_launches(layers, options):
+        tokens = torch.zeros(3).long()
+        step = graph_opt.from_torch(deep_model(layers, 8), (tokens,), tokens)
+        passes = f"--passes={options}graph-optimize"
+        variables = os.environ | preloading(STAND_IN) | {"STAND_IN": "trace"}
+        flags = [passes, "--target=cuda"]
+        printed = succeed(GRAPH_RUN, "-", *flags, input=str(step), env=variables)
+        return printed.count("stand-in: launch")
+
+    attach = "attach-optimizer{groups=adam clip},"
+    few, many = (count_launches(n, attach) - count_launches(n, "") for n in (2, 20))
+    assert 0 < many <= few + 2

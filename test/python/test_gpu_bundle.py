@@ -140,6 +140,7 @@ sys.exit(status)"""
 @pytest.mark.skipif(SANITIZED, reason="ASan refuses RTLD_DEEPBIND")
 def test_the_whole_run_on_the_stand_in(tmp_path):
     only = ["--only", "benchmark", "attention-*", "rows-bf16-dynamic", "linear-bf16"]
+    only.append("training")
     folder = write_bundle(tmp_path / "bundle", "--stand-in", "--repeats=1", *only)
     # One part ends its process, and the others must go on.
     (folder / "programs" / "group-apart.so").unlink()
@@ -148,7 +149,7 @@ def test_the_whole_run_on_the_stand_in(tmp_path):
     assert result.stdout == (tmp_path / "results.txt").read_text()
     report = re.sub("stand-in: .*\n", "", result.stdout)
     assert result.returncode == 1 and report.endswith("Failed: group\n"), report
-    assert "3 passed, 0 failed" in report and "by cudnnAttentionBackward" in report
+    assert "4 passed, 0 failed" in report and "by cudnnAttentionBackward" in report
     assert len(re.findall(r" ms \(", report)) == 9 and " target " not in report
     for event in ("search", "attention", "replay"):
         assert f"stand-in: {event}\n" in result.stdout

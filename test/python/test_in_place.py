@@ -1,13 +1,10 @@
 """Results that are written over their arguments, all together or not at all."""
 
-import os
 import re
-import sys
 
 import numpy as np
 import pytest
 import torch
-from checkout import ROOT, STAND_IN, preloading, succeed
 from op_batch import on_host_targets
 from printed import one_op_a_line
 from resource_caps import spare_memory, without_sanitizer

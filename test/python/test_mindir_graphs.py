@@ -251,3 +251,33 @@ def test_malformed_graphs(file, load):
         del root.message.node[:]
         with pytest.raises(graph_opt.Error, match=message):
             load(make())
+
+
+@pytest.mark.parametrize("rows", [7, -1])
+def test_grouped_products_and_the_gradient_of_their_matrices(file, load, rows):
+    root = file.root
+    x, w = root.input("x", [rows, 4]), root.input("w", [3, 5, 4])
+    bias, ends = root.input("bias", [3, 5]), root.input("ends", [3], "i8")
+
+    def multiply(lists, group_type, transposes, shape):
+        operands = [name and root.op("MakeTuple", name) for name in lists]
+        options = *[None] * 4, ends, 3, group_type, *transposes
+        listed = root.op("GroupedMatmul", *operands, *options)
+        return root.op("TupleGetItem", listed, 0, shape=shape)
+
+    y = multiply([x, w, bias], 0, (False, True), [rows, 5])
+    dw = multiply([y, x, None], 2, (True, False), [3, 5, 4])
+    module = load(root.op("MakeTuple", y, dw))
+
+    random = np.random.default_rng(0)
+    x, w, bias = (
+        random.normal(size=s).astype("f") for s in [(7, 4), (3, 5, 4), (3, 5)]
+    )
+    # The second group is empty, and the last row is in none.
+    y, dw = np.zeros((7, 5)), np.zeros((3, 5, 4))
+    for group, part in (0, slice(2)), (2, slice(2, 6)):
+        y[part] = x[part] @ w[group].T + bias[group]
+        dw[group] = y[part].T @ x[part]
+    actual = run(module, x, w, bias, np.array([2, 2, 6]))
+    for ours, expected in zip(actual, (y, dw), strict=True):
+        np.testing.assert_allclose(ours, expected, rtol=1e-5, atol=1e-6)

@@ -15,6 +15,8 @@ from checkout import succeed
 from eager_loop import EagerStep
 from stock_models import gpt2, text
 from torch import nn
+from torch.distributions import Bernoulli
+from torch.nn.utils.rnn import pack_padded_sequence
 
 import graph_opt
 
@@ -199,10 +201,11 @@ def test_a_failed_call_changes_nothing():
     "function, factor, message",
     [
         (torch.linalg.cholesky, -1, "cholesky met a matrix that is singular or not"),
+        (lambda x: Bernoulli(x).entropy(), 2, "breaks its constraint"),
         (torch.linalg.svdvals, torch.nan, "non-finite values.*in aten._linalg_svd"),
     ],
 )
-def test_a_fallback_that_fails_changes_nothing(function, factor, message):
+def test_a_check_of_pytorchs_that_fails_changes_nothing(function, factor, message):
     pair = Pair(network(), lambda model, x: model(x).sum() * function(x).sum())
     good = torch.eye(4).double()
     pair(good)
@@ -227,6 +230,11 @@ class Box:
         (lambda m, x: m(x).sum(), lambda x: x.requires_grad_() * 2, "needs a gradient"),
         (lambda m, box: m(box.x).sum(), Box, "a Box in the batch holds tensors"),
         (lambda m, x: (m(x).sum(), Box(x)), lambda x: x, "cannot return a Box"),
+        (
+            lambda m, x: pack_padded_sequence(m(x), (x[0, :3] > 0) + 1, False, False),
+            lambda x: x,
+            "shape of aten._pack_padded_sequence.default depends on the values",
+        ),
         (None, lambda x: x, r"must be a scalar, but it has shape \[6, 3\]"),
     ],
 )

@@ -9,6 +9,7 @@ from unittest import mock
 
 import torch
 import torch.utils.checkpoint
+from torch._subclasses.fake_tensor import DynamicOutputShapeException
 from torch._subclasses.functional_tensor import FunctionalTensor
 from torch.autograd.function import BackwardCFunction
 from torch.fx import Graph, Node
@@ -51,6 +52,12 @@ def _check_solver(info: torch.Tensor, name: str, **_: object) -> None:
     torch._assert_async((info == 0).all(), message)  # type: ignore[attr-defined]
 
 
+def _check_distribution(is_valid: torch.Tensor) -> bool:
+    message = "a distribution's parameter or value breaks its constraint"
+    torch._assert_async(is_valid.all(), message)  # type: ignore[attr-defined]
+    return True
+
+
 def _refuse_fresh_seed() -> int:
     raise ValueError("it calls torch.seed; do that outside the step")
 
@@ -62,6 +69,8 @@ def keeping_eager_meaning() -> Iterator[None]:
         # The one seed that tracing got would serve every call.
         mock.patch.object(torch, "seed", _refuse_fresh_seed),
         mock.patch.object(torch.random, "seed", _refuse_fresh_seed),
+        # torch.distributions would read the answer into Python.
+        mock.patch.object(torch, "_is_all_true", _check_distribution),
         # A selective checkpoint would save everything, and count on a partitioner.
         mock.patch.object(torch.utils.checkpoint, "_is_compiling", lambda *_: False),
     ):
@@ -120,6 +129,8 @@ class OpWatcher(TorchDispatchMode):
         _check_writes(func, args)
         if func is torch.ops.aten._linalg_check_errors.default:
             func = _check_solver
+        if func is torch.ops.aten._pack_padded_sequence.default:
+            raise DynamicOutputShapeException(func)
         last = next(reversed(self._graph.nodes))
         if is_random(func):
             drop = partial(_drop_generator, func)

@@ -2,13 +2,12 @@
 """Times an in-place group and steps of ResNet-50 and GPT-2 against their peers."""
 
 import argparse
-import copy
 import json
 import os
 import statistics
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -17,11 +16,13 @@ import benchmark_cases as cases
 import torch
 from check import FOLDER, TOLERANCES, measure_distance
 from profiles import Profile
+from replay import replay_training
 from runtime_abi import Program, describe, load_runtime
 from torch import Tensor
 from torch.nn.grad import conv2d_input
+from training import list_moments
 
-Step = Callable[[], Sequence[Tensor]]
+Step = Callable[[], Any]
 OURS, EAGER, COMPILED = "graph-opt", "PyTorch eager", "torch.compile"
 # A run is captured the third time, and torch.compile's graphs by the fourth.
 WARM_UP_RUNS = 4
@@ -35,8 +36,7 @@ class Benchmark:
         self.repeats, self.programs = contents["repeats"], programs
         self.runtime = load_runtime(FOLDER / "lib", contents["target"])
 
-    def load(self, name: str, inputs: Sequence[Tensor], off: str = "") -> Step:
-        os.environ["GRAPH_CUDA_OFF"] = off
+    def load(self, name: str, inputs: Sequence[Tensor]) -> Step:
         program = Program.load(self.runtime, FOLDER / "programs" / f"{name}.so")
         self.programs.callback(program.close)
         outputs = program.make_outputs(self.device)
@@ -58,7 +58,7 @@ class Benchmark:
             torch.cuda.synchronize()
         return (time.perf_counter() - start) * 1e3 / calls
 
-    def race(self, sides: dict[str, Step], targets: dict[str, float]) -> None:
+    def race(self, sides: Mapping[str, Step], targets: dict[str, float]) -> None:
         """The sides take turns. A target is a side's least time over ours."""
         times: dict[str, list[float]] = {name: [] for name in sides}
         for turn in range(WARM_UP_RUNS + self.repeats):
@@ -105,28 +105,7 @@ class Benchmark:
         ]
         return all(verdicts)
 
-    def run_in_torch(
-        self, work: cases.Training, dtype: torch.dtype, **compiling: Any
-    ) -> Step:
-        peer: Any = copy.deepcopy(work.model)
-        peer.to(self.device, dtype, memory_format=torch.channels_last)
-        inputs, labels = work.inputs.to(self.device), work.labels.to(self.device)
-        inputs = inputs.to(dtype) if inputs.is_floating_point() else inputs
-
-        def find_loss(inputs: Tensor, labels: Tensor) -> Tensor:
-            return work.loss(peer(inputs), labels)
-
-        forward = torch.compile(find_loss, **compiling) if compiling else find_loss
-
-        def step() -> Sequence[Tensor]:
-            peer.zero_grad()
-            loss = forward(inputs, labels)
-            torch.autograd.backward(loss)
-            return [loss.detach(), *(weight.grad for weight in peer.parameters())]
-
-        return step
-
-    def took_fast_paths(self, sides: dict[str, Step]) -> bool:
+    def took_fast_paths(self, sides: Mapping[str, Step]) -> bool:
         """Also prints where the time of the main sides goes."""
         profiles = {name: Profile(step) for name, step in sides.items()}
         for name in (OURS, EAGER, COMPILED):
@@ -144,16 +123,29 @@ class Benchmark:
 
     def run_step(self, name: str) -> bool:
         work = cases.STEPS[name](self.sizes)
-        print(f"{work.title}, forward and backward in bf16")
-        parameters = list(work.model.parameters())
-        state = [*parameters, *work.model.buffers(), work.inputs, work.labels]
-        inputs = [tensor.detach().to(self.device) for tensor in state]
-        count = 1 + len(parameters)
-        exact = self.run_in_torch(work, torch.float32)()
-        sides = {OURS: self.load(f"{name}-bf16", inputs)}
+        update = "clipping and AdamW" if work.clip else "SGD"
+        print(f"{work.title}, whole steps with {update} in bf16")
+        sides: dict[str, Callable[[], Tensor]] = {}
+        # The loss and the moments of each side's first step.
+        firsts: dict[str, list[Tensor]] = {}
+
+        def add(side: str, dtype: torch.dtype, off: str | None, **flags: str) -> None:
+            own = work.copy_to(self.device, dtype)
+            optimizer = own.make_optimizer()
+            if off is None:
+                sides[side] = own.step_in_torch(optimizer, **flags)
+            else:
+                os.environ["GRAPH_CUDA_OFF"] = off
+                library = FOLDER / "programs" / f"{name}-bf16.so"
+                sides[side] = replay_training(self.runtime, library, own, optimizer)
+            firsts[side] = [sides[side]().clone(), *list_moments(optimizer)]
+
+        add(EAGER, torch.float32, None)
+        exact = firsts[EAGER]
+        add(EAGER, torch.bfloat16, None)
+        add(OURS, torch.bfloat16, "")
         for off in ("search", "replay")[name != "resnet" :]:
-            sides[f"{OURS} without {off}"] = self.load(f"{name}-bf16", inputs, off)
-        sides[EAGER] = self.run_in_torch(work, torch.bfloat16)
+            add(f"{OURS} without {off}", torch.bfloat16, off)
         compilers: dict[str, dict[str, str]] = {
             COMPILED: {"backend": "inductor"},
             f"{COMPILED}, reduce-overhead": {"mode": "reduce-overhead"},
@@ -161,15 +153,15 @@ class Benchmark:
         if self.is_rehearsal:
             compilers = {COMPILED: {"backend": "eager"}}
         for side, options in compilers.items():
-            sides[side] = self.run_in_torch(work, torch.bfloat16, **options)
+            add(side, torch.bfloat16, None, **options)
         self.race(sides, {EAGER: 1.3} | dict.fromkeys(compilers, work.target))
         verdicts = [self.is_rehearsal or self.took_fast_paths(sides)]
 
         # Rounding to bf16 flips ReLUs, so eager mode's own distance sets the limit.
-        for part, where in [("loss", slice(1)), ("gradients", slice(1, count))]:
+        for part, where in [("loss", slice(1)), ("gradients", slice(1, None))]:
             distances = {
-                name: measure_distance(step()[where], exact[where])
-                for name, step in sides.items()
+                name: measure_distance(first[where], exact[where])
+                for name, first in firsts.items()
             }
             ours, own = distances[OURS], distances[EAGER]
             print(f"  {part} against f32: {OURS} {ours:.1e}, PyTorch eager {own:.1e}")

@@ -1,6 +1,5 @@
 """The programs that benchmark.py times."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import decoder
@@ -8,6 +7,7 @@ import resnet
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
+from training import Training
 
 NAME = "benchmark"
 GROUP_APART, GROUP_IN_PLACE = "group-apart", "group-in-place"
@@ -73,19 +73,6 @@ class _FromChannelsLast(nn.Module):
         return images.permute(0, 3, 1, 2)
 
 
-@dataclass(frozen=True)
-class Training:
-    """A model in bf16 and its batch."""
-
-    title: str
-    model: nn.Module
-    inputs: Tensor
-    labels: Tensor
-    loss: Callable[[Tensor, Tensor], Tensor]
-    # The least time of torch.compile over ours.
-    target: float
-
-
 def make_resnet(sizes: Sizes) -> Training:
     model, images, labels = resnet.make_example(
         sizes.step_batch, sizes.image_size, sizes.width, sizes.depths
@@ -93,7 +80,7 @@ def make_resnet(sizes: Sizes) -> Training:
     images = images.permute(0, 2, 3, 1).contiguous().bfloat16()
     model = nn.Sequential(_FromChannelsLast(), model).bfloat16()
     title = f"ResNet, channels-last, images {tuple(images.shape)}"
-    return Training(title, model, images, labels, cross_entropy, 1.05)
+    return Training(title, model, images, labels, cross_entropy, None, 1.05)
 
 
 def make_decoder(sizes: Sizes) -> Training:
@@ -102,7 +89,7 @@ def make_decoder(sizes: Sizes) -> Training:
     length = sizes.decoder["context"]
     (tokens,), labels = decoder.token_batch(model, sizes.sequences, length)
     title = f"GPT-2, tokens {tuple(tokens.shape)}"
-    return Training(title, model, tokens, labels, decoder.next_token_loss, 1.0)
+    return Training(title, model, tokens, labels, decoder.next_token_loss, clip=1.0)
 
 
 STEPS = {"resnet": make_resnet, "decoder": make_decoder}

@@ -17,8 +17,9 @@ import collectives
 import replay_cases
 import resnet
 import torch
+import training
 from all_cases import CASES
-from replay import Replay
+from replay import Replay, replay_training
 from runtime_abi import Program, describe, list_calls, load_runtime
 from torch import Tensor
 
@@ -137,6 +138,29 @@ class Checker:
         ]
         return f"forward and backward, {ours}; PyTorch {theirs}", problems
 
+    def check_training(self) -> tuple[str, list[str]]:
+        """The last steps are replayed, each with another rate."""
+        start = training.make_small()
+        ours, theirs = start.copy_to(self.device), start.copy_to("cpu")
+        optimizers = ours.make_optimizer(), theirs.make_optimizer(fused=False)
+        library = FOLDER / "programs" / f"{training.NAME}.so"
+        steps = (
+            replay_training(self.runtime, library, ours, optimizers[0]),
+            theirs.step_in_torch(optimizers[1]),
+        )
+        for step, optimizer in zip(steps, optimizers, strict=True):
+            for rate in range(1, 7):
+                optimizer.param_groups[0]["lr"] = rate / 1000
+                step()
+        problems = []
+        for name, before in start.model.named_parameters():
+            after = (w.model.get_parameter(name).cpu() for w in (ours, theirs))
+            distance = measure_distance(*([x - before] for x in after))
+            if not distance <= TOLERANCES[torch.float64]:
+                problems.append(f"the change of {name} is off by {distance:.1e}")
+        times = "{}; PyTorch on the CPU {}".format(*map(self.time, steps))
+        return f"six updates with clipping and AdamW, {times}", problems
+
     def check_step(
         self, name: str, batch: int, image_size: int
     ) -> tuple[str, list[str]]:
@@ -204,6 +228,8 @@ def main() -> int:
                 summary, problems = collectives.check(
                     checker.runtime, FOLDER / "programs", checker.device
                 )
+            elif name == training.NAME:
+                summary, problems = checker.check_training()
             elif name in replay_cases.CASES:
                 summary, problems = checker.check_replay(name)
             else:

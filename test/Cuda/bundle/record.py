@@ -1,4 +1,4 @@
-"""Records the graphs that torch.compile makes of a case, for replay.py."""
+"""Records the graphs of torch.compile, and steps with their update, for replay.py."""
 
 import json
 import shutil
@@ -8,10 +8,12 @@ from typing import Any
 
 import replay_cases
 import torch
+from training import Training
 
 import graph_opt
 from graph_opt.ir.printer import string_literal
 from graph_opt.pytorch.backend.entry import compile_graph
+from graph_opt.training.update import Update
 
 
 def copy_package(bundle: Path) -> None:
@@ -47,3 +49,16 @@ def record(
         emit(str(module), folder / f"{name}-{graph.role}.so", target)
         plan[graph.role] = graph.convention.replace(old, new)
     (folder / f"{name}.json").write_text(json.dumps(plan))
+
+
+def record_training(
+    work: Training, library: Path, target: str, emit: Callable[[str, Path, str], None]
+) -> None:
+    work = work.copy_to("cpu")
+    step = graph_opt.from_torch(work.model, (work.inputs,), work.labels, work.loss)
+    update = Update(work.make_optimizer(), list(work.model.parameters()), work.clip)
+    whole = update.attach(step).module
+    marks = [module._result_marks() for module in (step, whole)]
+    library.with_suffix(".json").write_text(json.dumps(marks))
+    whole.run_passes("graph-optimize")
+    emit(str(whole), library, target)

@@ -64,6 +64,8 @@ def load_runtime(folder: Path, target: str) -> ctypes.CDLL:
     declare("graphProgramNumOutputs", size, pointer)
     declare("graphProgramOutputType", TensorType, pointer, size)
     declare("graphProgramPeakBytes", size, pointer)
+    declare("graphProgramUpdatedInput", size, pointer, size)
+    declare("graphProgramWait", ctypes.c_int, pointer)
     declare("graphProgramSeed", None, pointer, ctypes.c_uint64)
     declare(
         "graphProgramRun", ctypes.c_int, pointer, pointer, size, pointer, size, pointer

@@ -8,7 +8,7 @@ from runtime_abi import STAND_IN
 
 
 def link_stand_in(build: Path, folder: Path, runtime: Path) -> Path:
-    """A library for RTLD_DEEPBIND. It loads the stand-in first, and then `runtime`'s."""
+    """A library for RTLD_DEEPBIND, which loads the stand-in and then the runtime."""
     name = "libGraphCudaStandIn.so"
     shutil.copy(build / "test" / "Cuda" / name, folder)
     found_in = "$ORIGIN" if runtime == folder else f"$ORIGIN:{runtime}"

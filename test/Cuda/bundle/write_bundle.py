@@ -15,6 +15,7 @@ import decoder
 import record
 import replay_cases
 import resnet
+import training
 from all_cases import CASES
 from stand_in_link import link_stand_in
 
@@ -54,16 +55,14 @@ def compile_benchmark(folder: Path, options: argparse.Namespace) -> None:
     is_rehearsal = options.stand_in or options.target == "cpu"
     sizes = benchmark_cases.TINY if is_rehearsal else benchmark_cases.FULL
     group = benchmark_cases.group_text(sizes)
-    programs = [
-        (benchmark_cases.GROUP_APART, group, ""),
-        (benchmark_cases.GROUP_IN_PLACE, group, "cudnn-inplace-aggregate"),
-    ]
+    for name, passes in [
+        (benchmark_cases.GROUP_APART, ""),
+        (benchmark_cases.GROUP_IN_PLACE, "cudnn-inplace-aggregate"),
+    ]:
+        emit(group, folder / f"{name}.so", options.target, f"--passes={passes}")
     for name, make in benchmark_cases.STEPS.items():
-        work = make(sizes)
-        step = graph_opt.from_torch(work.model, (work.inputs,), work.labels, work.loss)
-        programs.append((f"{name}-bf16", str(step), "graph-optimize"))
-    for name, text, passes in programs:
-        emit(text, folder / f"{name}.so", options.target, f"--passes={passes}")
+        library = folder / f"{name}-bf16.so"
+        record.record_training(make(sizes), library, options.target, emit)
 
 
 def compile_program(name: str, folder: Path, options: argparse.Namespace) -> None:
@@ -79,6 +78,11 @@ def compile_program(name: str, folder: Path, options: argparse.Namespace) -> Non
         return
     if name in replay_cases.CASES:
         return record.record(name, folder, options.target, emit)
+    if name == training.NAME:
+        library = folder / f"{name}.so"
+        return record.record_training(
+            training.make_small(), library, options.target, emit
+        )
     if name in CASES:
         text = CASES[name]().to_mlir()
     else:
@@ -132,6 +136,7 @@ def write_bundle(options: argparse.Namespace) -> None:
         name
         for name in [
             *CASES,
+            training.NAME,
             *([] if options.stand_in else others),
             benchmark_cases.NAME,
         ]

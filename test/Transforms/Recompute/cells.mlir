@@ -11,7 +11,8 @@
 // The closure captures the cell's argument in place of its activation. What it
 // is applied to stays last, and sizes that are equal keep one name.
 // CHECK-LABEL: @backward(
-// CHECK-SAME:    %[[X:[^:]*]]: tensor<?x64xf32> {graph.dims = ["size0", ""]}, %[[DY:[^:]*]]: tensor<?x64xf32>)
+// CHECK-SAME:    {graph.dims = ["[[ROWS:[a-z0-9]+]]", ""]},
+// CHECK-SAME:    %[[X:[^:]*]]: tensor<?x64xf32> {graph.dims = ["[[ROWS]]", ""]}, %[[DY:[^:]*]]: tensor<?x64xf32>)
 // CHECK:         %[[LATE:.*]] = graph.depend %[[X]] after
 // CHECK-NEXT:    %[[AGAIN:.*]] = graph.tanh %[[LATE]]
 // CHECK-NEXT:    graph.matmul %[[AGAIN]]

@@ -21,8 +21,7 @@
 // CHECK-NEXT:    %[[AGAIN:.*]] = graph.tanh %[[LATE]]
 // CHECK-NEXT:    graph.matmul %[[AGAIN]]
 // CHECK-NEXT:    graph.return
-// REMARK: the result of 'graph.tanh' is computed again
-// REMARK-SAME: 16384
+// REMARK: BytesSaved=16384, Reason="the result of 'graph.tanh' is computed again
 graph.func @cheapest_first(%x: !t, %w: !t) -> !t {
   %cheap = graph.tanh %x : !t
   %dear = graph.matmul %cheap, %w : (!t, !t) -> !t

@@ -8,6 +8,7 @@ from graph_opt.mindspore.ops import (  # noqa: F401
     arithmetic,
     collectives,
     elementwise_losses,
+    experts,
     indexing,
     losses,
     normalization,
