@@ -25,7 +25,9 @@ Step = Callable[[], Any]
 
 
 @contextmanager
-def worker(work: str, side: str, limit: int = 0, **variables: str) -> Iterator[Step]:
+def worker(
+    work: str, side: str, variables: dict[str, str], limit: int = 0
+) -> Iterator[Step]:
     command = [sys.executable, f"{BENCH}/train_step_worker.py", work, side, str(limit)]
     pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, env=os.environ | variables, **pipes) as process:
@@ -45,25 +47,26 @@ def show(work: str, figure: str, value: str) -> None:
 
 def compare(work: str, options: argparse.Namespace, folder: str) -> None:
     caches = {"GRAPH_CACHE": f"{folder}/ours", "TMPDIR": folder}
+    caches["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
     caches["TORCHINDUCTOR_CACHE_DIR"] = options.inductor_cache or f"{folder}/inductor"
     steps: dict[str, Step] = {}
     firsts: dict[str, Any] = {}
     with ExitStack() as stack:
 
-        def start(side: str, limit: int = 0, **variables: str) -> None:
-            started = worker(work, side, limit, **caches, **variables)
+        def start(side: str, variables: dict[str, str], limit: int = 0) -> None:
+            started = worker(work, side, caches | variables, limit)
             steps[side] = stack.enter_context(started)
             firsts[side] = steps[side]()
             show(work, f"first call, {side}", f"{firsts[side]['seconds']:.1f} s")
 
-        start("ours")
+        start("ours", {})
         planned, gradients = firsts["ours"]["planned"], firsts["ours"]["gradients"]
         if work in options.memory:
             # Without clipping, a gradient does not outlive its update.
             kept = 0 if work.startswith("resnet") else gradients
-            start("limited", int(kept + 0.6 * (planned - kept)))
+            start("limited", {}, int(kept + 0.6 * (planned - kept)))
         for peer in options.peers:
-            start(peer, **KEEP_FREED_MEMORY)
+            start(peer, KEEP_FREED_MEMORY)
             # The first step has made the optimizer's state, and the second differs.
             steps[peer]()
         losses = [first["loss"] for first in firsts.values()]
@@ -87,18 +90,18 @@ def compare(work: str, options: argparse.Namespace, folder: str) -> None:
             )
         compare_memory(work, replies["ours"][-1]["resident"], caches)
     if work in options.warm:
-        with worker(work, "ours", **caches) as step:
+        with worker(work, "ours", caches) as step:
             show(work, "first call, warm cache", f"{step()['seconds']:.1f} s")
 
 
 def compare_memory(work: str, ours: int, caches: dict[str, str]) -> None:
-    with worker(work, "eager", **caches) as step:
+    with worker(work, "eager", caches) as step:
         step()
         eager = step()["resident"]
     sizes = f"{ours / MIB:,.0f} / {eager / MIB:,.0f} MiB"
     show(work, "resident memory over eager's", f"{sizes} = {ours / eager:.2f}")
     for side in ["least"] if work.startswith("resnet") else ["least", "checkpointed"]:
-        with worker(work, side, **caches) as step:
+        with worker(work, side, caches) as step:
             show(work, f"peak_bytes, {side}", f"{step()['planned'] / MIB:,.0f} MiB")
 
 

@@ -85,7 +85,7 @@ def attend(
                 scale=scale,
                 enable_gqa=enable_gqa,
             )
-        y = Attention.apply(*tensors, dropout_p, is_causal, scale)  # type: ignore[no-untyped-call]
+        y = Attention.apply(*tensors, dropout_p, is_causal, scale)
         if query.is_cpu or query.stride(-3) >= query.stride(-2):
             return y
         # A GPU's kernels keep the query's layout, which a later view may rely on.

@@ -32,7 +32,8 @@ class Batch:
     ) -> None:
         """A mapping in place of `inputs` holds the keywords."""
         if isinstance(inputs, Mapping):
-            inputs, keywords = (), inputs
+            keywords = inputs
+            inputs = ()
         inputs = tuple(inputs) if isinstance(inputs, tuple | list) else (inputs,)
         whole = open_containers((inputs, dict(keywords or {}), target))
         found, self.structure = pytree.tree_flatten_with_path(whole)

@@ -22,7 +22,7 @@ class _Opened(dict[str, Any]):
         contents = {key: restore_containers(value) for key, value in self.items()}
         if issubclass(self.kind, UserDict | dict):
             return self.kind(contents)
-        made = self.kind.__new__(self.kind)  # type: ignore[call-overload]
+        made = self.kind.__new__(self.kind)
         vars(made).update(contents)
         return made
 

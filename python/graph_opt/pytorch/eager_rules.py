@@ -87,7 +87,7 @@ def _embedding_bag(*args: Any, **kwargs: Any) -> Any:
     ):
         given["input"], given["include_last_offset"] = x.reshape(-1), False
         rows = torch.arange(x.shape[0], device=x.device)
-        given["offsets"] = (rows * x.shape[1]).to(x.dtype)
+        given["offsets"] = rows.to(x.dtype) * x.shape[1]
         given["per_sample_weights"] = None if weights is None else weights.reshape(-1)
     return _EMBEDDING_BAG(**given)
 

@@ -61,7 +61,7 @@ def _run_layers(
                 t.to(driven.dtype) for t in (weights[1], *(s[number] for s in states))
             )
             options = cell, batch_first, bool(direction)
-            y, *last = Recurrence.apply(options, driven, *rest)  # type: ignore[no-untyped-call]
+            y, *last = Recurrence.apply(options, driven, *rest)
             outputs.append(y)
             lasts.append(last)
         x = torch.cat(outputs, -1) if is_bidirectional else outputs[0]

@@ -7,8 +7,7 @@ from typing import Any
 
 import torch
 from torch.fx import Node
-from torch.fx.node import map_arg
-from torch.utils._pytree import TreeSpec
+from torch.utils._pytree import TreeSpec, tree_map_only
 
 from graph_opt._native import Error, Module
 from graph_opt.ir.builder import Builder
@@ -59,7 +58,8 @@ def _translate(
         translator = FallbackTranslator(b, traced.graph, values, forced)
         try:
             translator.translate(node for node in graph.nodes if node.op != "output")
-            results = map_arg(graph.output_node().args[0], translator.tensor)
+            outputs = graph.output_node().args[0]
+            results = tree_map_only(Node, translator.tensor, outputs)
         except ResultNeededError as needed:
             needed.provide(forced)
         else:

@@ -49,12 +49,12 @@ def _drop_generator(op: Any, generator: torch.Generator) -> None:
 def _check_solver(info: torch.Tensor, name: str, **_: object) -> None:
     """PyTorch's own check has an effect, which a trace cannot hold."""
     message = f"{name} met a matrix that is singular or not positive-definite"
-    torch._assert_async((info == 0).all(), message)  # type: ignore[attr-defined]
+    torch._assert_async((info == 0).all(), message)
 
 
 def _check_distribution(is_valid: torch.Tensor) -> bool:
     message = "a distribution's parameter or value breaks its constraint"
-    torch._assert_async(is_valid.all(), message)  # type: ignore[attr-defined]
+    torch._assert_async(is_valid.all(), message)
     return True
 
 

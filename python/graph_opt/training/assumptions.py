@@ -34,7 +34,7 @@ class _Same:
 
 def describe(value: Any, depth: int = 2) -> Hashable:
     """Equal for values that a trace treats alike. It looks `depth` objects deep."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind in _PLAIN:
         return kind, value
     if isinstance(value, float | complex):

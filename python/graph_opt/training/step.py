@@ -166,7 +166,8 @@ class TrainStep:
     @property
     def module(self) -> Module | None:
         """The last call's program, before any optimization."""
-        return self._programs.last and self._programs.last.module
+        last = self._programs.last
+        return last.module if last else None
 
     @property
     def fallbacks(self) -> list[Fallback]:

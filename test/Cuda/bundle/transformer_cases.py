@@ -135,7 +135,7 @@ def _draw(seeds: Tensor, rows: int, columns: int) -> Tensor:
     """As graph.random_at."""
 
     def fold(x: Tensor, shift: int, width: int = 64) -> Tensor:
-        return x ^ (x >> shift) & (2 ** (width - shift) - 1)
+        return x ^ (x >> shift) & ((1 << width - shift) - 1)
 
     def mix(z: Tensor) -> Tensor:
         z = fold(z, 30) * (0xBF58476D1CE4E5B9 - 2**64)

@@ -19,7 +19,7 @@ _OPTIONS = "Tensor? seeds, Tensor? mask, float rate, bool causal, float? scale"
 
 
 def _fold(x: Tensor, shift: int, width: int) -> Tensor:
-    return x ^ (x >> shift) & (2 ** (width - shift) - 1)
+    return x ^ (x >> shift) & ((1 << width - shift) - 1)
 
 
 def _mix(z: Tensor) -> Tensor:
@@ -68,7 +68,7 @@ class _Formulas:
         elif mask is not None:
             scores = scores + mask
         self._scores = scores.where(columns <= rows, -math.inf) if causal else scores
-        self._weights = torch._safe_softmax(self._scores, -1)  # type: ignore[attr-defined]
+        self._weights = torch._safe_softmax(self._scores, -1)
         self._gains: Tensor | float = 1
         if seeds is not None:
             numbers = operators.random_at(seeds[..., None, None], rows, columns)

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-_library: Any = torch.library.Library("graph_opt", "FRAGMENT")  # type: ignore[no-untyped-call]
+_library: Any = torch.library.Library("graph_opt", "FRAGMENT")
 operators: Any = torch.ops.graph_opt
 
 
