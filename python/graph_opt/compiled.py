@@ -287,6 +287,11 @@ class CompiledModule:
         with self._handler.turn():
             self._program.wait()
 
+    def release_memory(self) -> None:
+        """Waits, and frees the working memory until the next call."""
+        with self._handler.turn():
+            self._program.release_memory()
+
     @property
     def peak_bytes(self) -> int:
         """The most memory held at once so far, apart from inputs and results."""

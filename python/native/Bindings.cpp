@@ -92,6 +92,7 @@ NB_MODULE(_native, scope) {
                 List(marks.updates.begin(), marks.updates.end()));
           },
           withoutGil, "Each result's graph.gradient_of, and its graph.updates.")
+      .def("_last_remarks", &Module::getRemarks, withoutGil)
       .def("to_text", &Module::print, nb::kw_only(), "locations"_a = false,
            withoutGil, "Text that parse() reads back.")
       .def(
@@ -140,6 +141,7 @@ NB_MODULE(_native, scope) {
       .def("set_gpu_allocator", &Program::setGpuAllocator, "allocate"_a,
            "release"_a, "lends_per_run"_a)
       .def("seed", &Program::seed, "seed"_a, withoutGil)
+      .def("release_memory", &Program::releaseMemory, withoutGil)
       .def("wait", &Program::wait, withoutGil)
       .def("run", &Program::run, "inputs"_a.noconvert(),
            "outputs"_a.noconvert(), "stream"_a, "allocate"_a = nb::none(),

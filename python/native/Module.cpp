@@ -142,6 +142,11 @@ std::string Module::runPasses(StringRef pipeline) {
   return toMessage(report);
 }
 
+graph::RemarkLog Module::getRemarks() {
+  std::lock_guard lock(mutex);
+  return remarks;
+}
+
 Module::Notes Module::compile(StringRef pipeline, CompileCache &cache,
                               function_ref<LogicalResult(ModuleOp)> backEnd) {
   std::lock_guard lock(mutex);

@@ -41,6 +41,9 @@ public:
   /// Returns the passes' warnings.
   std::string runPasses(StringRef pipeline);
 
+  /// Those of the last `runPasses`, unless `compile` has run since.
+  RemarkLog getRemarks();
+
   struct Notes {
     RemarkLog remarks;
     std::string warnings;

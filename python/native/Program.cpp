@@ -114,6 +114,12 @@ void Program::wait() {
     throw Error(graphLastError());
 }
 
+void Program::releaseMemory() {
+  for (GraphProgram *program : getPrograms())
+    if (graphProgramReleaseMemory(program) != 0)
+      throw Error(graphLastError());
+}
+
 uint64_t Program::getSeedState() const {
   return graphProgramSeedState(getPrograms().front());
 }

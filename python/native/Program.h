@@ -44,6 +44,7 @@ public:
   /// The seed that continues the random numbers from here.
   uint64_t getSeedState() const;
   void wait();
+  void releaseMemory();
   /// Whether a run reads the seed.
   bool drawsNumbers() const { return hasDraws; }
   /// Whether the module asks for seeds from PyTorch's generator.

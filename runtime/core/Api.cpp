@@ -56,6 +56,14 @@ uint64_t graphProgramSeedState(const GraphProgram *program) {
   return reportErrors<uint64_t>(0, [&] { return program->getSeed(); });
 }
 
+int graphProgramReleaseMemory(GraphProgram *program) {
+  return reportErrors(1, [&] {
+    program->wait();
+    program->releaseMemory();
+    return 0;
+  });
+}
+
 int64_t graphProgramScratchBytes(GraphProgram *program,
                                  const char *descriptor) {
   return reportErrors<int64_t>(-1, [&] {

@@ -106,6 +106,10 @@ void WorkingMemory::endRun(bool failed) {
     pool = Block();
   }
   if (!device.keepsMemory())
-    for (Block *block : {&arena, &scratch, &pool})
-      *block = Block();
+    release();
+}
+
+void WorkingMemory::release() {
+  for (Block *block : {&arena, &scratch, &pool})
+    *block = Block();
 }

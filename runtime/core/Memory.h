@@ -56,6 +56,7 @@ public:
   /// Takes back every frame. Releases the pool if the run failed, and all three
   /// if the device keeps no memory.
   void endRun(bool failed);
+  void release();
 
   int64_t getArenaBytes() const { return arenaBytes; }
   int64_t getPeakBytes() const { return peakBytes; }

@@ -160,6 +160,18 @@ void GraphProgram::wait() {
   });
 }
 
+void GraphProgram::releaseMemory() {
+  std::lock_guard lock(turn);
+  if (areRoutinesCaptured || !retiredRoutines.empty())
+    return;
+  afterLastRun(*device, [&] {
+    memory.release();
+    for (Block &copy : staging)
+      copy = Block();
+  });
+  hasRunWhole = false;
+}
+
 void GraphProgram::followConfiguration() {
   int configuration = device->getConfiguration();
   if (std::exchange(routinesConfiguration, configuration) == configuration)

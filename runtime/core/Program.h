@@ -33,6 +33,8 @@ public:
   int getConfiguration() const { return device->getConfiguration(); }
   /// Prepares the routine for that alone.
   int64_t measureScratch(const char *descriptor);
+  /// No run may be queued.
+  void releaseMemory();
   void allowTf32(bool products, bool convolutions);
   void setAllocator(const GraphGpuAllocator &allocator);
 

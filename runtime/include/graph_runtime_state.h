@@ -14,6 +14,10 @@ extern "C" {
 /// waits for queued runs, and gives 0 with graphLastError set if that fails.
 GRAPH_API uint64_t graphProgramSeedState(const GraphProgram *program);
 
+/// Waits as graphProgramWait does, and frees the working memory, which the next
+/// run allocates again. What a caller's CUDA graph uses stays.
+GRAPH_API int graphProgramReleaseMemory(GraphProgram *program);
+
 /// The scratch space that the program's device takes for a library call, whose
 /// descriptor has static sizes. Gives -1 with graphLastError set if it fails.
 GRAPH_API int64_t graphProgramScratchBytes(GraphProgram *program,

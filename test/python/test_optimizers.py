@@ -71,7 +71,6 @@ def test_every_option_follows_eager(make, clip, target):
 )
 def test_schedulers_hooks_and_eager_steps_in_between(make):
     twins, calls = Twins(perceptron(), make), []
-    twins.optimizer.register_step_pre_hook(lambda *_: calls.append("before"))
     twins.optimizer.register_step_post_hook(lambda *_: calls.append("after"))
     schedulers = [
         optim.lr_scheduler.OneCycleLR(optimizer, 0.1, total_steps=8)
@@ -89,8 +88,19 @@ def test_schedulers_hooks_and_eager_steps_in_between(make):
         with warnings.catch_warnings(action="error"):
             for scheduler in schedulers:
                 scheduler.step()
-    assert calls == ["before", "after"] * 6
+    assert calls == ["after"] * 6
     assert len(twins.programs) == 1 and "_step %" in str(twins.plan.module)
+
+
+def test_a_hook_before_the_step_gets_the_gradients():
+    def clip(optimizer, *_):
+        nn.utils.clip_grad_value_(optimizer.param_groups[0]["params"], 0.01)
+
+    twins = Twins(perceptron(), lambda model: optim.SGD(model.parameters(), 0.1))
+    twins.step(*rows())
+    for optimizer in twins.optimizer, twins.eager:
+        optimizer.register_step_pre_hook(clip)
+    twins.step(*rows())
 
 
 def test_parameters_that_are_frozen_unused_or_in_no_group():
@@ -198,11 +208,15 @@ def test_a_failed_call_changes_nothing():
         twins.step(x, labels)
 
 
-def test_ctrl_c_lets_the_update_finish():
+def test_ctrl_c_lets_the_update_finish(monkeypatch):
     twins, batch, calls = Twins(perceptron(), adamw), rows(), []
-    twins.optimizer.register_step_pre_hook(
-        lambda *_: os.kill(os.getpid(), signal.SIGINT)
-    )
+    in_place = graph_opt.CompiledModule.in_place
+
+    def interrupted(*arguments):
+        os.kill(os.getpid(), signal.SIGINT)
+        return in_place(*arguments)
+
+    monkeypatch.setattr(graph_opt.CompiledModule, "in_place", interrupted)
     twins.optimizer.register_step_post_hook(lambda *_: calls.append("after"))
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:

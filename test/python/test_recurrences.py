@@ -1,5 +1,7 @@
 """Recurrences as ops, and PyTorch's recurrent layers at any length."""
 
+import copy
+
 import pytest
 import torch
 from op_batch import FLOATS, OpBatch, in_types, on_host_targets
@@ -126,3 +128,53 @@ def test_a_projection_is_unrolled():
     )
     expected = model(x), *torch.autograd.grad(model(x), list(parameters()))
     torch.testing.assert_close(run(*parameters(), x), expected, rtol=1e-9, atol=1e-12)
+
+
+def penalize_slope(layer, x):
+    x = x.clone().requires_grad_()
+    (slope,) = torch.autograd.grad(layer(x)[0].sum(), x, create_graph=True)
+    return slope.square().sum()
+
+
+def penalize_by_transform(layer, x):
+    return torch.func.grad(lambda x: layer(x)[0].sum())(x).square().sum()
+
+
+def view_by_time(layer, x):
+    return layer(x)[0].transpose(0, 1).view(6, -1)[1].sum()
+
+
+@pytest.mark.parametrize(
+    "kind, use",
+    [
+        (nn.LSTM, penalize_slope),
+        (nn.GRU, penalize_slope),
+        (nn.RNN, penalize_slope),
+        (nn.GRU, penalize_by_transform),
+        (nn.LSTM, view_by_time),
+    ],
+)
+def test_what_eager_mode_allows_around_a_layer(kind, use):
+    torch.manual_seed(0)
+    layer = kind(3, 4, batch_first=True, bidirectional=kind is nn.RNN).double()
+    x, before = torch.randn(2, 3, 3).double(), copy.deepcopy(layer)
+    loss = graph_opt.TrainStep(layer, torch.optim.SGD(layer.parameters(), 1), use)(x)
+    expected = use(before, x)
+    expected.backward()
+    torch.testing.assert_close(loss, expected)
+    for new, old in zip(layer.parameters(), before.parameters(), strict=True):
+        torch.testing.assert_close(old - new, old.grad, rtol=1e-9, atol=1e-12)
+
+
+@pytest.mark.parametrize("kind", [nn.GRU, nn.RNN])
+def test_autocast_gives_eager_modes_types(kind):
+    def run(layer, x):
+        y, h = layer(x)
+        return y.float().sum(), y, h
+
+    layer, x = kind(3, 4), torch.randn(2, 2, 3)
+    optimizer = torch.optim.SGD(layer.parameters())
+    step = graph_opt.TrainStep(layer, optimizer, run, autocast=torch.bfloat16)
+    with torch.autocast("cpu", torch.bfloat16):
+        expected = run(layer, x)
+    torch.testing.assert_close(step(x)[1:], expected[1:], rtol=0, atol=2**-6)

@@ -4,15 +4,18 @@ import copy
 import io
 import os
 import pty
+import re
 import sys
 from collections import UserDict
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 import torch
 import torch.nn.functional as F
 from checkout import succeed
 from eager_loop import EagerStep
+from resource_caps import spare_memory, without_sanitizer
 from stock_models import gpt2, text
 from torch import nn
 from torch.distributions import Bernoulli
@@ -131,6 +134,46 @@ def test_a_change_of_a_python_number_is_noticed():
     assert [pair(*draw(), power=power) for power in (1, 2, 1)] == [1, 2, 2]
     factor = 0.5
     assert pair(*draw(), power=1) == 3
+
+
+WEIGHT = {"of the loss": 1.0}
+FACTOR = 1.0
+
+
+def scaled(loss):
+    return sum(FACTOR * x for x in [loss])
+
+
+@torch.enable_grad()
+def through_helpers(model, x, y):
+    return scaled(classify(model, x, y))
+
+
+class Weighted:
+    factor = 1.0
+
+    def __call__(self, model, x, y):
+        return self.factor * classify(model, x, y)
+
+
+class WeightedModule(nn.Module):
+    factor, forward = 1.0, Weighted.__call__
+
+
+def weigh(weights, model, x, y):
+    return weights["of the loss"] * classify(model, x, y)
+
+
+@pytest.mark.parametrize("form", ["global", "object", "method", "module", "partial"])
+def test_a_weight_of_the_loss_is_noticed_wherever_it_lies(form, monkeypatch):
+    owner = WeightedModule() if form == "module" else Weighted()
+    functions = {"global": through_helpers, "partial": partial(weigh, WEIGHT)}
+    pair = Pair(network(), (functions | {"method": owner.__call__}).get(form, owner))
+    assert [pair(*draw()) for _ in range(2)] == [1, 1]
+    owner.factor = 10.0
+    monkeypatch.setitem(globals(), "FACTOR", 10.0)
+    monkeypatch.setitem(WEIGHT, "of the loss", 10.0)
+    assert pair(*draw()) == 2
 
 
 def test_tensors_outside_the_model_are_read_on_each_call():
@@ -253,6 +296,72 @@ def test_a_counter_in_python_is_not_dropped_silently():
     model.calls = 0
     with pytest.warns(RuntimeWarning, match="Python number calls"):
         graph_opt.TrainStep(model, sgd(model), loss_fn)(draw()[0])
+
+
+def test_state_in_a_plain_attribute_is_not_dropped_silently():
+    def loss_fn(model, x):
+        model.state = model(x).mean(0) + model.state.detach()
+        return model.state.sum()
+
+    model = network()
+    model.state = torch.zeros(3)
+    with pytest.raises(graph_opt.Error, match=r"replaces Sequential\.state.*buffer"):
+        graph_opt.TrainStep(model, sgd(model), loss_fn)(draw()[0])
+
+
+def widen(model, x):
+    return model(x).square().mean()
+
+
+def least_limit(model, optimizer, x):
+    with pytest.raises(graph_opt.Error, match="limit of 1 bytes") as raised:
+        graph_opt.TrainStep(model, optimizer, widen, memory_limit=1)(x)
+    return int(re.search(r"can be is (\d+)", str(raised.value))[1])
+
+
+def test_batches_that_fit_only_apart():
+    model, shapes = network(), [(512, 2), (2, 512), (500, 2), (2, 400), (512, 2)]
+    batches = [torch.randn(*shape, 4).double() for shape in shapes]
+    limit = 4 * least_limit(model, sgd(model), batches[0])
+    pair = Pair(model, widen, memory_limit=limit)
+    assert [pair(x) for x in batches * 2] == [1, 2, *[3] * 8]
+    assert pair.step.peak_bytes <= limit
+
+
+def test_the_gradients_for_another_optimizer_count():
+    model, x = nn.Linear(256, 256), torch.ones(1, 256)
+    optimizer = torch.optim.RMSprop(model.parameters())
+    limit = least_limit(model, optimizer, x)
+    step = graph_opt.TrainStep(model, optimizer, widen, memory_limit=limit)
+    step(x)
+    assert model.weight.nbytes < step.peak_bytes <= limit
+
+
+@without_sanitizer
+def test_only_the_program_in_use_holds_memory():
+    model, x = (
+        nn.Sequential(nn.Linear(1, 1024), nn.Linear(1024, 1)),
+        torch.ones(2**14, 1),
+    )
+    step = graph_opt.TrainStep(model, sgd(model), lambda m, x, n: n * widen(m, x))
+    step(x, 1)
+    assert step.peak_bytes > 64 << 20
+    with spare_memory(step.peak_bytes + (100 << 20)):
+        for factor in range(2, 6):
+            step(x, factor)
+    assert step.compilations == 5
+
+
+def test_a_large_output_layer_runs_in_chunks_and_says_so():
+    torch.manual_seed(0)
+    model = nn.Sequential(nn.Embedding(2100, 8), nn.Linear(8, 2100)).double()
+    model[1].weight = model[0].weight
+    pair = Pair(model, micro_batches=2)
+    for rows in (9, 1300, 1):
+        tokens = torch.randint(2100, (rows,))
+        pair(tokens, tokens.roll(1).masked_fill(torch.arange(rows) % 3 == 1, -100))
+    assert "graph.linear_cross_entropy" in str(pair.step.module)
+    assert "chunk-cross-entropy" in {remark.pass_name for remark in pair.step.remarks}
 
 
 def test_a_resumed_run_equals_one_that_was_not_stopped():

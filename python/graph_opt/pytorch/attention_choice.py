@@ -8,11 +8,11 @@ from torch import Tensor
 from torch._C import DispatchKey
 from torch._subclasses.fake_tensor import FakeTensor
 from torch._subclasses.functional_tensor import FunctionalTensor
-from torch.autograd import forward_ad
 from torch.backends import cuda
 from torch.fx.experimental import _config
 
 from graph_opt.pytorch.aten.attention_operators import Attention
+from graph_opt.pytorch.aten.own_operators import is_transformed
 
 ATTENTION = torch.ops.aten.scaled_dot_product_attention.default
 
@@ -25,8 +25,7 @@ def _may_fuse(*tensors: Tensor | None) -> bool:
     plain = Tensor, torch.nn.Parameter, FakeTensor, FunctionalTensor
     return (
         all(x is None or (type(x) in plain and not x.is_nested) for x in tensors)
-        and not torch._C._are_functorch_transforms_active()
-        and forward_ad._current_level < 0
+        and not is_transformed()
         and (
             cuda.flash_sdp_enabled()
             or cuda.mem_efficient_sdp_enabled()

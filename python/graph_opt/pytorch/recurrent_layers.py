@@ -10,6 +10,7 @@ from torch import Tensor
 from torch._C import DispatchKey
 from torch._guards import TracingContext
 
+from graph_opt.pytorch.aten.own_operators import is_transformed
 from graph_opt.pytorch.aten.recurrences import Recurrence
 from graph_opt.pytorch.aten.registry import aten
 
@@ -56,7 +57,9 @@ def _run_layers(
             number = layer * directions + direction
             weights = parameters[count * number : count * (number + 1)]
             driven = _drive(cell, x, weights)
-            # Autocast has chosen the type.
+            # Autocast has chosen the type, but on the CPU a GRU keeps its state's.
+            if cell == "gru" and x.is_cpu:
+                driven = driven.to(torch.promote_types(driven.dtype, states[0].dtype))
             rest = (
                 t.to(driven.dtype) for t in (weights[1], *(s[number] for s in states))
             )
@@ -65,6 +68,8 @@ def _run_layers(
             outputs.append(y)
             lasts.append(last)
         x = torch.cat(outputs, -1) if is_bidirectional else outputs[0]
+    if batch_first:  # A view may rely on eager mode's layout.
+        x = x.transpose(0, 1).contiguous().transpose(0, 1)
     return x, *map(torch.stack, zip(*lasts, strict=True))
 
 
@@ -72,7 +77,8 @@ def _kernel(cell: str, unroll: Any, x: Tensor, hx: Any, *rest: Any) -> Any:
     states = list(hx) if cell == "lstm" else [hx]
     is_projected = states[0].shape[-1] != states[-1].shape[-1]
     # Dynamo's graph may be left to PyTorch, which cannot run a recurrence.
-    if is_projected or not x.is_floating_point() or TracingContext.try_get():
+    is_ours = not (TracingContext.try_get() or is_transformed())
+    if is_projected or not (x.is_floating_point() and is_ours):
         return unroll(x, hx, *rest)
     return _run_layers(cell, x, states, *rest)
 

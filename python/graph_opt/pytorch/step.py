@@ -26,7 +26,7 @@ from graph_opt.pytorch.fallback import FallbackTranslator, ResultNeededError
 from graph_opt.pytorch.objective import Objective
 from graph_opt.pytorch.tensors import UnsupportedError, tensor_type
 from graph_opt.pytorch.tracer import Trace, trace
-from graph_opt.report import Fallback
+from graph_opt.report import Fallback, Remark
 
 
 def _argument(name: str, tensor: torch.Tensor) -> Tensor:
@@ -80,6 +80,8 @@ class Findings:
     # The shapes of the batch's tensors, and what must hold of their symbols.
     shapes: list[Shape]
     conditions: list[Any]
+    # Of the passes that split the batch.
+    remarks: list[Remark] = field(default_factory=list)
 
 
 @dataclass
@@ -180,6 +182,7 @@ class StepImporter:
         self.parts.split(
             module, sizes.dims(), from_part=from_part, rows=self.batch.rows
         )
+        self.findings.remarks = list(map(Remark.from_fields, module._last_remarks()))
         return module
 
     def _from_parts(self) -> Module:

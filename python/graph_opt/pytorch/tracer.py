@@ -136,6 +136,7 @@ class _Tracer:
         self.buffers = dict(model.named_buffers())
         self.state = [*self.parameters, *self.buffers.values()]
         self.returned: Any = None
+        self.replaced: list[tuple[str, torch.Tensor]] = []
 
     def _forward(
         self, tracker: LocationTracker, tensors: Sequence[torch.Tensor]
@@ -210,7 +211,9 @@ class _Tracer:
         try:
             with (
                 borrowed(
-                    self.model, dict(zip(map(id, self.state), tensors, strict=False))
+                    self.model,
+                    dict(zip(map(id, self.state), tensors, strict=False)),
+                    self.replaced,
                 ),
                 OpWatcher(mode.tracer.graph),
             ):
@@ -239,10 +242,16 @@ class _Tracer:
         """A tensor not reached through its module would be frozen into the IR."""
         named = [*self.model.named_parameters(), *self.buffers.items()]
         names = {tensor.untyped_storage()._cdata: name for name, tensor in named}
+        carried = {x.untyped_storage()._cdata: name for name, x in self.replaced}
         for node in graph.graph.find_nodes(op="get_attr"):
             tensor = getattr(graph, node.target, None)
             if not isinstance(tensor, torch.Tensor) or tensor.layout != torch.strided:
                 continue
+            if name := carried.get(tensor.untyped_storage()._cdata):
+                raise Error(
+                    f"the model reads and replaces {name}, which a step would forget; "
+                    "register it with register_buffer"
+                )
             if name := names.get(tensor.untyped_storage()._cdata):
                 raise Error(
                     f"{node.meta[LOCATION]} holds its own reference to {name}; "

@@ -2,11 +2,12 @@
 
 import dis
 import enum
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+import inspect
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
-from types import FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 from unittest import mock
 
@@ -82,19 +83,52 @@ def recording_reads() -> Iterator[Reads]:
     )
 
 
-def _outer_variables(function: object) -> Iterator[Callable[[], object]]:
-    """What reads each global and enclosed variable that the function uses."""
+def _all_code(code: CodeType) -> Iterator[CodeType]:
+    """With that of its lambdas, generators and comprehensions."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _all_code(constant)
+
+
+def _outer_variables(
+    function: Any, seen: set[object]
+) -> Iterator[Callable[[], object]]:
+    """What reads each variable that the function, or a helper in its file, names."""
     if isinstance(function, partial):
-        yield from _outer_variables(function.func)
+        yield lambda: (function.args, function.keywords)
+        yield from _outer_variables(function.func, seen)
     elif isinstance(function, MethodType):
-        yield from _outer_variables(function.__func__)
-    if not isinstance(function, FunctionType):
-        return
-    for step in dis.get_instructions(function):
-        if step.opname == "LOAD_GLOBAL":
-            yield partial(function.__globals__.get, step.argval)
+        yield from _own_attributes(function, seen)
+    elif isinstance(function, FunctionType):
+        if function not in seen:
+            seen.add(function)
+            yield from _globals_and_cells(function, seen)
+    elif callable(function) and not isinstance(function, torch.nn.Module):
+        yield from _outer_variables(function.__call__, seen)
+
+
+def _own_attributes(
+    method: MethodType, seen: set[object]
+) -> Iterator[Callable[[], object]]:
+    yield from _outer_variables(method.__func__, seen)
+    if code := getattr(inspect.unwrap(method.__func__), "__code__", None):
+        for name in {name for each in _all_code(code) for name in each.co_names}:
+            yield partial(inspect.getattr_static, method.__self__, name, None)
+
+
+def _globals_and_cells(
+    function: FunctionType, seen: set[object]
+) -> Iterator[Callable[[], object]]:
+    space = function.__globals__
+    steps = chain(*map(dis.get_instructions, _all_code(function.__code__)))
+    for name in {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}:
+        yield partial(space.get, name)
+        if getattr(helper := space.get(name), "__globals__", None) is space:
+            yield from _outer_variables(helper, seen)
     for cell in function.__closure__ or ():
         yield partial(_contents, cell)
+    yield from _outer_variables(vars(function).get("__wrapped__"), seen)
 
 
 def _contents(cell: Any) -> object:
@@ -117,20 +151,35 @@ class Assumptions:
             for module in reads
             if not type(module).__module__.startswith("torch.")
         }
-        self._variables = list(chain(*map(_outer_variables, [loss_fn, *forwards])))
+        seen: set[object] = set()
+        self._variables = [
+            read
+            for each in (loss_fn, *forwards)
+            for read in _outer_variables(each, seen)
+        ]
         self._expected = self._describe()
 
     @staticmethod
     def _watched(module: torch.nn.Module, names: set[str]) -> set[str]:
-        own: Mapping[str, object] = vars(module)
-        return {*(name for name in names if name in own), "forward"} - {*_UNWATCHED}
+        """Leaves out methods, and what the module holds in its dictionaries."""
+        own = vars(module)
+        held = {*module._parameters, *module._buffers, *module._modules, *_UNWATCHED}
+
+        def is_data(name: str) -> bool:
+            return name in own or not hasattr(
+                getattr(type(module), name, None), "__get__"
+            )
+
+        return {*filter(is_data, names - held), "forward"}
 
     def _describe(self) -> list[object]:
         described: list[object] = [describe(read(), 1) for read in self._variables]
         # All layers of a model may hold one large configuration.
         known: dict[int, Hashable] = {}
         for module, names in self._reads:
-            for value in map(vars(module).get, names):
+            own, kind = vars(module), type(module)
+            for name in names:
+                value = own[name] if name in own else getattr(kind, name, None)
                 if id(value) not in known:
                     known[id(value)] = describe(value, 1)
                 described.append(known[id(value)])

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 
 import torch
 
-from graph_opt._native import Error
-
 
 class LossScale:
     """The two operands of graph.update_loss_scale. They begin as GradScaler's do."""
@@ -25,7 +23,6 @@ class LossScale:
         return {key: tensor.clone() for key, tensor in self._tensors().items()}
 
     def load_state_dict(self, state: Mapping[str, object]) -> None:
-        if missing := [key for key in self._tensors() if key not in state]:
-            raise Error(f"the step scales its loss, but the state has no {missing[0]}")
+        """The state of a step that did not scale its loss leaves this as it is."""
         for key, tensor in self._tensors().items():
-            tensor.copy_(torch.as_tensor(state[key]).reshape(()))
+            tensor.copy_(torch.as_tensor(state.get(key, tensor)).reshape(()))

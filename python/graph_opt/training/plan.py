@@ -75,6 +75,10 @@ class Plan(ABC):
         self.module.run_passes(f"attach-optimizer{{{' '.join(options)}}}")
         marks = zip(*self.module._result_marks(), strict=True)
         self._gradient_of = [of for of, updates in marks if updates is None]
+        # Of the gradients that the program returns, and so does not count itself.
+        self.result_bytes = sum(
+            settings.parameters[of].nbytes for of in self._gradient_of if of is not None
+        )
 
     def run(
         self, program: CompiledModule, arguments: Sequence[torch.Tensor]

@@ -1,8 +1,10 @@
 """Finds the program that serves a call, and compiles one if there is none."""
 
 import operator
+import re
 import warnings
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -36,6 +38,7 @@ _USUAL_CAUSES = (
     "does the model fix a size that varies, or does a Python number change from call "
     "to call? Pass such a number as a tensor"
 )
+_LEAST_LIMIT = re.compile(r"the least that can be is (\d+) bytes")
 _Imported = tuple[Module, Findings, Reads]
 
 
@@ -59,6 +62,8 @@ class _Entry:
     key: Hashable
     assumptions: Assumptions
     variant: Variant
+    # The sizes that it is planned for.
+    largest: tuple[int, ...]
 
 
 @dataclass
@@ -114,6 +119,8 @@ class Programs:
         self._entries: list[_Entry] = []
         # The free sizes that could not be imported, and why.
         self._refused: dict[Hashable, str] = {}
+        # The keys whose largest sizes, taken together, pass the memory limit.
+        self._planned_apart: set[Hashable] = set()
         self.histories: dict[str, ShapeHistory] = {}
         self.last: Variant | None = None
         self.compilations = self.peak_bytes = 0
@@ -136,9 +143,6 @@ class Programs:
         kind = f"{'train' if update else 'evaluate'} {ranks}"
         earlier, shapes = self.histories.get(kind), shapes_of(batch)
         history = earlier.after(shapes) if earlier else ShapeHistory.start(shapes)
-        if self._settings.memory_limit is not None:
-            # A second program would hold as much again.
-            history = replace(history, is_regular=False)
         key = (
             update and update.signature(),
             describe_tensors(state),
@@ -146,7 +150,10 @@ class Programs:
             update is None,
         )
         request = _Request(batch, update, device, history, key)
-        variant = self.last = self._find(request) or self._compile(request)
+        variant = self._find(request) or self._compile(request)
+        before, self.last = self.last, variant
+        if before and before is not variant:
+            before.program.release_memory()
         if update and update.loss_scale is not None:
             state.append(update.loss_scale)
         random_state = torch.get_rng_state()
@@ -161,7 +168,8 @@ class Programs:
             torch.set_rng_state(random_state)
             raise Error(f"{error} ({error.__notes__[0]})") from error
         self.histories[kind] = history
-        self.peak_bytes = max(self.peak_bytes, variant.program.peak_bytes)
+        held = variant.program.peak_bytes + variant.result_bytes
+        self.peak_bytes = max(self.peak_bytes, held)
         return returned
 
     def _find(self, request: _Request) -> Variant | None:
@@ -180,26 +188,57 @@ class Programs:
 
     def _compile(self, request: _Request) -> Variant:
         _check_traceable(request.batch, self._model)
+        own = replace(request, history=request.history.at_most(request.shapes))
+        if self._settings.memory_limit is None or own.history == request.history:
+            return self._build(request)
+        # Batches of many short rows and of a few long ones fit only apart.
+        if request.key not in self._planned_apart:
+            with suppress(Error):
+                return self._build(request)
+        variant = self._build(own)
+        self._planned_apart.add(request.key)
+        return variant
+
+    def _make_program(
+        self, module: Module, device: torch.device, beside: int
+    ) -> CompiledModule:
+        """The memory limit also covers the bytes `beside` the program."""
+        settings = self._settings
+        target, limit = settings.target or device.type, settings.memory_limit
+        left = None if limit is None else max(limit - beside, 0)
+        try:
+            with torch.cuda.device(device if device.type == "cuda" else -1):
+                return compile(module, target, cache=settings.cache, memory_limit=left)
+        except Error as error:
+            if not (least := _LEAST_LIMIT.search(str(error))):
+                raise
+            raise Error(
+                f"the memory limit of {limit} bytes cannot be met; the least that can "
+                f"be is {int(least[1]) + beside} bytes"
+            ) from None
+
+    def _build(self, request: _Request) -> Variant:
         is_static = request.history.wants_static(request.shapes)
         imported = None if is_static else self._import_dynamic(request)
         module, findings, reads = imported or self._import(request, None)
-        settings, device = self._settings, request.device
         runner: Runner = partial(_evaluate, findings.updated)
+        beside = 0
         if request.update:
             plan = request.update.attach(module, findings.scale_argument)
-            module, runner = plan.module, plan.run
-        target, limit = settings.target or device.type, settings.memory_limit
-        with torch.cuda.device(device if device.type == "cuda" else -1):
-            program = compile(module, target, cache=settings.cache, memory_limit=limit)
+            module, runner, beside = plan.module, plan.run, plan.result_bytes
+        program = self._make_program(module, request.device, beside)
         serves = self._choose_shapes(request, findings if imported else None)
-        variant = Variant(module, program, findings, runner, serves, not imported)
-        assumptions = Assumptions(reads, settings.loss_fn)
-        self._keep(request, _Entry(request.key, assumptions, variant))
+        variant = Variant(
+            module, program, findings, runner, serves, not imported, beside
+        )
+        assumptions = Assumptions(reads, self._settings.loss_fn)
+        largest = request.history.largest
+        self._keep(request, _Entry(request.key, assumptions, variant, largest))
         self.compilations += 1
         if self.compilations == _SUSPICIOUS_COMPILATIONS:
             cause = next(iter(self._refused.values()), _USUAL_CAUSES)
             message = f"the step has been compiled {self.compilations} times: {cause}"
-            warnings.warn(message, RuntimeWarning, stacklevel=5)
+            warnings.warn(message, RuntimeWarning, stacklevel=6)
         return variant
 
     def _import_dynamic(self, request: _Request) -> _Imported | None:
@@ -254,7 +293,7 @@ class Programs:
         return serves
 
     def _keep(self, request: _Request, new: _Entry) -> None:
-        """Each program holds its memory, so one that has a successor goes."""
+        """A program that has a successor goes."""
         history = request.history
         if not new.variant.is_static and new.variant.serves(history.first):
             self._entries = [
@@ -263,6 +302,7 @@ class Programs:
                 if entry.key != new.key
                 or not entry.variant.serves(history.first)
                 or (entry.variant.is_static and history.is_regular)
+                or any(map(int.__gt__, entry.largest, new.largest))
                 or not entry.assumptions.hold()
             ]
         self._entries = [new, *self._entries[: _KEPT_PROGRAMS - 1]]

@@ -52,6 +52,10 @@ class ShapeHistory:
             classes=tuple(numbers[pair] for pair in pairs),
         )
 
+    def at_most(self, shapes: Shapes) -> Self:
+        """To plan for these shapes, and for no larger ones that came before."""
+        return replace(self, largest=tuple(_flat(shapes)))
+
     def wants_static(self, shapes: Shapes) -> bool:
         """A usual shape keeps its own program, which a last batch does not slow."""
         return shapes == self.first and (self.is_regular or not self.has_varied)

@@ -179,4 +179,4 @@ class TrainStep:
     def remarks(self) -> list[Remark]:
         """What the passes did and declined to do in the last call's program."""
         last = self._programs.last
-        return last.program.remarks if last else []
+        return last.findings.remarks + last.program.remarks if last else []

@@ -4,6 +4,10 @@ from collections.abc import Hashable, Mapping, Sequence
 from numbers import Real
 
 import torch
+from torch.optim.optimizer import (
+    _global_optimizer_post_hooks,
+    _global_optimizer_pre_hooks,
+)
 
 from graph_opt._native import Error, Module
 from graph_opt.training.loss_scale import LossScale
@@ -54,12 +58,21 @@ class Update:
                     )
         return [[places[id(p)] for p in g["params"]] for g in optimizer.param_groups]
 
+    def _choose_rules(self) -> tuple[Rule, ...] | None:
+        """A hook before the step may read .grad, and one after it skips overflows."""
+        optimizer = self._settings.optimizer
+        before = optimizer._optimizer_step_pre_hooks or _global_optimizer_pre_hooks
+        after = optimizer._optimizer_step_post_hooks or _global_optimizer_post_hooks
+        if before or (after and self._settings.scaling):
+            return None
+        return choose_rules(optimizer)
+
     def signature(self) -> Hashable:
         """A plan serves for as long as this stays the same."""
         settings = self._settings
         groups = settings.optimizer.param_groups
         return (
-            choose_rules(settings.optimizer),
+            self._choose_rules(),
             tuple(tuple(map(id, group["params"])) for group in groups),
             settings.max_norm is not None,
             settings.scaling is not None,
@@ -91,7 +104,7 @@ class Update:
         trained = set(step._result_marks()[0])
         members = [[n for n in own if n in trained] for own in self._list_members()]
         listed = [number for own in members for number in own]
-        rules = choose_rules(settings.optimizer)
+        rules = self._choose_rules()
         # PyTorch updates a parameter twice if its group lists it twice.
         if rules is None or len(set(listed)) < len(listed):
             kept = [TrainedGroup(0, Rule("keep"), sorted(set(listed)))]

@@ -57,6 +57,8 @@ class Variant:
     runner: Runner
     serves: Callable[[Shapes], bool]
     is_static: bool
+    # What a call holds beside the program's own memory.
+    result_bytes: int
 
     def __post_init__(self) -> None:
         self.serves = functools.lru_cache(_REMEMBERED_SHAPES)(self.serves)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.autograd import forward_ad
 
 _library: Any = torch.library.Library("graph_opt", "FRAGMENT")
 operators: Any = torch.ops.graph_opt
@@ -21,3 +22,8 @@ def define(
     if kernel:
         _library.impl(name, kernel, "CompositeExplicitAutograd")
     torch.library.register_fake(f"graph_opt::{name}", fake, lib=_library)
+
+
+def is_transformed() -> bool:
+    """Whether PyTorch would need rules that these operators lack, as for `vmap`."""
+    return torch._C._are_functorch_transforms_active() or forward_ad._current_level >= 0

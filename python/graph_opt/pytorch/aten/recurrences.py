@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 
 from graph_opt.ir.values import Tensor
 from graph_opt.pytorch.aten.own_operators import define, operators
 from graph_opt.pytorch.aten.registry import Emitter, maps
 
 _OPTIONS = "str cell, bool batch_first, bool reverse"
-_Fakes = Sequence[torch.Tensor]
+_Tensors = Sequence[torch.Tensor]
 
 
 def _fake_steps(
-    driven: torch.Tensor, w: torch.Tensor, initial: _Fakes, *_: object
+    driven: torch.Tensor, w: torch.Tensor, initial: _Tensors, *_: object
 ) -> list[torch.Tensor]:
     sequence = (*driven.shape[:2], w.shape[1])
     shapes = [sequence, driven.shape, *(sequence for _ in initial)]
@@ -59,6 +60,30 @@ def recurrence_grad(b: Emitter, *arguments: Any) -> list[Tensor]:
     return _emit(b, "recurrence_grad", arguments)
 
 
+def _advance(cell: str, gates: torch.Tensor, states: _Tensors) -> _Tensors:
+    if cell == "lstm":
+        admit, keep, fresh, show = gates.chunk(4, 1)
+        c = keep.sigmoid() * states[1] + admit.sigmoid() * fresh.tanh()
+        return show.sigmoid() * c.tanh(), c
+    if cell == "gru":
+        reset, keep, recalled, fresh = gates.chunk(4, 1)
+        fresh = (fresh + reset.sigmoid() * recalled).tanh()
+        return [torch.lerp(fresh, states[0], keep.sigmoid())]
+    return [gates.tanh() if cell == "tanh" else gates.relu()]
+
+
+def _unroll(options: tuple[str, bool, bool], *operands: torch.Tensor) -> _Tensors:
+    """The same results from ops that have derivatives of any order."""
+    (cell, batch_first, reverse), (driven, w, *initial) = options, operands
+    states: _Tensors = initial
+    order, outputs = -1 if reverse else 1, []
+    for now in driven.unbind(int(batch_first))[::order]:
+        product = F.pad(states[0] @ w.T, (0, now.shape[1] - w.shape[0]))
+        states = _advance(cell, now + product, states)
+        outputs.append(states[0])
+    return torch.stack(outputs[::order], int(batch_first)), *states
+
+
 class Recurrence(torch.autograd.Function):
     """Gives the sequence of outputs, and then the last states."""
 
@@ -72,12 +97,22 @@ class Recurrence(torch.autograd.Function):
     ) -> Any:
         y, gates, *states = operators.recurrence(driven, w, initial, *options)
         ctx.options = options
-        ctx.save_for_backward(gates, w, *states[: len(initial)])
+        ctx.save_for_backward(gates, driven, w, *initial, *states[: len(initial)])
         return y, *states[len(initial) :]
 
     @staticmethod
     def backward(ctx: Any, *slopes: torch.Tensor) -> Any:
-        (dy, *dlast), (gates, w, *earlier) = slopes, ctx.saved_tensors
+        (dy, *dlast), (gates, *saved) = slopes, ctx.saved_tensors
+        operands, earlier = saved[: -len(dlast)], saved[-len(dlast) :]
+        if torch.is_grad_enabled():  # The gradient will be differentiated in its turn.
+            # A view of its own keeps one operand's gradient from reaching another.
+            own = [
+                x.view_as(x) if x.requires_grad else x.detach().requires_grad_()
+                for x in operands
+            ]
+            results = _unroll(ctx.options, *own)
+            return None, *torch.autograd.grad(results, own, slopes, create_graph=True)
+        w = operands[1]
         ddriven, *dinitial = operators.recurrence_grad(
             gates, w, dy, earlier, dlast, *ctx.options
         )
