@@ -9,6 +9,7 @@ docs/performance.md gives the method. All rows take about 45 minutes.
 import argparse
 import itertools
 import json
+import math
 import mmap
 import re
 import subprocess
@@ -25,6 +26,9 @@ from scaling_cases import CASES, FOLDER, Case
 BUILD = FOLDER.parent / "build"
 # Even linear work slows down as it reaches more memory, so parsing is the yardstick.
 EXCESS_GROWTH = 1.3
+# A small graph may pass between two ticks of the clock, or fit into pages that the
+# process already has. Its figures divide others, so they count as one unit.
+LEAST_FIGURES = {"parse": 1e-6, "pass": 1e-6, "print": 1e-6, "bytes": mmap.PAGESIZE}
 
 # One run of one pass: a line of time-passes, with its "graph" and nominal "size".
 Record = dict[str, Any]
@@ -88,9 +92,9 @@ def keep_least(records: Iterable[Record]) -> dict[tuple[str, str], dict[int, Rec
     rows: dict[tuple[str, str], dict[int, Record]] = defaultdict(dict)
     for record in records:
         best = rows[record["pipeline"], record["graph"]].setdefault(record["size"], {})
-        for key in record.keys() & {"parse", "pass", "print", "bytes"}:
-            if key not in best or record[key] < best[key]:
-                best[key] = record[key]
+        for key in record.keys() & LEAST_FIGURES:
+            least = min(record[key], best.get(key, math.inf))
+            best[key] = max(least, LEAST_FIGURES[key])
     return rows
 
 
@@ -117,8 +121,7 @@ def print_table(records: list[Record], small: int, large: int) -> int:
             continue
         a, b = sizes[small], sizes[large]
         parsing = b["parse"] / a["parse"]
-        # A small graph may fit into pages that the process already has.
-        memory = b["bytes"] / max(a["bytes"], mmap.PAGESIZE)
+        memory = b["bytes"] / a["bytes"]
         cells = [
             f"`{pipeline}`",
             graph,

@@ -80,9 +80,9 @@ def test_the_benchmark_saves_and_merges_runs(tmp_path):
     assert "| 15.0 |" in met.stdout
 
 
-def test_a_graph_that_took_no_new_memory_has_its_row(capsys):
-    times = {"pipeline": "cse", "graph": "chain", "parse": 1, "pass": 1}
-    records = [times | {"size": size, "bytes": 0} for size in (100, 1000)]
+def test_a_graph_that_took_no_time_and_no_new_memory_has_its_row(capsys):
+    figures = {"pipeline": "cse", "graph": "chain", "parse": 0, "pass": 0, "bytes": 0}
+    records = [figures | {"size": size} for size in (100, 1000)]
     assert pass_scaling.print_table(records, 100, 1000) == 0
     assert "| `cse` | chain |" in capsys.readouterr().out
 

@@ -171,10 +171,14 @@ def test_views_of_other_sizes_reach_ops_that_need_static_sizes(name):
 
 def test_programs_for_single_shapes_do_not_pile_up(monkeypatch):
     monkeypatch.setattr("graph_opt.pytorch.backend.runner._KEPT_PROGRAMS", 2)
-    run = compiled(torch.special.airy_ai, dynamic=True)
+
+    def overlapping_pairs(x):
+        return (x * 2).as_strided((x.shape[0] - 1, 2), (1, 1)) + 1
+
+    run = compiled(overlapping_pairs, dynamic=True)
     for size in 3, 4, 5, 4, 5, 3:
         x = torch.randn(size)
-        assert torch.equal(run(x), torch.special.airy_ai(x))
+        assert torch.equal(run(x), overlapping_pairs(x))
     assert len(targets()) == 4
 
 

@@ -152,6 +152,7 @@ Operation *SortedRows::follow(DenseSet<Operation *> &claimed) {
   divisors[sort] = 1;
   llvm::SetVector<Operation *> readers;
   SmallVector<OpOperand *> reads;
+  // NOLINTNEXTLINE(modernize-loop-convert): `visit` extends the list.
   for (size_t next = 0; next < sorted.size(); ++next)
     for (OpOperand &use : Value(sorted[next]).getUses()) {
       if (isUnread(use))
