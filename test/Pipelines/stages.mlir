@@ -10,7 +10,7 @@
 // RUN: graph-opt %s --expand-composites='inline target=reference' --graph-convert-closures --graph-legalize-upstream --graph-infer-sizes \
 // RUN: | graph-opt --graph-call-collectives | graph-opt --graph-call-libraries=target=reference \
 // RUN: | graph-opt --graph-lower-to-kernels=target=reference \
-// RUN: | graph-opt --graph-generalize-kernels --graph-erase-dead-ops --graph-hoist-phases --graph-bufferize \
+// RUN: | graph-opt --graph-generalize-kernels --graph-erase-dead-ops --graph-hoist-phases --graph-order-updates --graph-bufferize \
 // RUN: | graph-opt --graph-place-buffers | sed -E 's/(line|column) = [0-9]+//g' > %t.steps
 // RUN: sed -E 's/(line|column) = [0-9]+//g' %t | diff - %t.steps
 
@@ -32,8 +32,10 @@
 // CHECK-NEXT: graph-lower-to-kernels
 // CHECK-NEXT: graph-generalize-kernels
 // CUDA-NEXT: graph-fuse-widenings
+// CUDA-NEXT: graph-merge-updates
 // CUDA-NEXT: graph-fuse-kernels
 // CPU-NEXT: graph-fuse-widenings
+// CPU-NEXT: graph-merge-updates
 // CPU-NEXT: graph-fuse-kernels
 // CHECK-NEXT: graph-erase-dead-ops
 // CPU-NEXT: graph-recompute-kernels
@@ -44,6 +46,7 @@
 // CUDA-NEXT: graph-split-reductions
 // CUDA-NEXT: graph-merge-reductions
 // CUDA-NEXT: graph-erase-dead-ops
+// CHECK-NEXT: graph-order-updates
 // CHECK-NEXT: graph-bufferize
 // CUDA-NEXT: graph-pad-products
 // CHECK-NEXT: graph-place-buffers
