@@ -98,6 +98,8 @@ def train_exactly(original, batches, is_narrow=True, **options):
     model = copy.deepcopy(original)
     if hasattr(getattr(model, "config", None), "num_local_experts"):
         model.set_experts_implementation("eager")  # Grouped products lack f64.
+    if getattr(model, "is_gradient_checkpointing", False):
+        model.gradient_checkpointing_disable()  # It would recompute outside the mode.
     with InDouble() if is_narrow else nullcontext():
         return train(EagerStep, model, batches, torch.float64, **options)[1]
 

@@ -208,7 +208,8 @@ def test_on_the_cuda_stand_in(dynamic_shapes, tmp_path):
 @pytest.mark.parametrize("micro_batches", [1, 4])
 def test_memory_holds_one_chunk_and_one_gradient(micro_batches):
     torch.manual_seed(0)
-    classes, width = 4096, 128
+    # Wide enough that the products' scratch, which depends on the processor, is small.
+    classes, width = 4096, 256
     model, batch = Model("tied", classes, width), draw_batch(4, 1024, classes)
     module = graph_opt.from_torch(model, *batch, causal, micro_batches)
     run = graph_opt.compile(module, "cpu")

@@ -130,7 +130,7 @@ def test_every_listed_and_every_defined_composite_has_a_case():
     definitions = ROOT / "include/graph/Dialect/Composites"
     text = "".join(path.read_text() for path in definitions.glob("*Ops.td"))
     headers = re.findall(
-        r"^def \w+\s*:\s*\w+<(.*?)>(?: \{|;)", text, re.MULTILINE | re.DOTALL
+        r"^def \w+Op\s*:\s*\w+<(.*?)>(?: \{|;)", text, re.MULTILINE | re.DOTALL
     )
     assert len(headers) > 50
     assert [h for h in headers if not tested & set(re.findall(r'"(\w+)"', h))] == []

@@ -162,9 +162,10 @@ def adamw(model):
 
 @pytest.mark.parametrize("shapes", [None, ({0: torch.export.Dim("rows")},)])
 def test_gradients_do_not_all_live_at_once(shapes):
-    twins = Twins(deep_model(8, 128), adamw, dynamic_shapes=shapes)
+    # Wide enough that oneDNN's scratch, which depends on the processor, is small.
+    twins = Twins(deep_model(8, 512), adamw, dynamic_shapes=shapes)
     for _ in range(2):
-        twins.step(*torch.randint(128, (2, 4)), rtol=1e-4)
+        twins.step(*torch.randint(512, (2, 4)), rtol=1e-4)
     assert twins.program.peak_bytes < 3 * twins.model[1].weight.nbytes
 
 

@@ -55,7 +55,7 @@ PASSES = [
     "simplify-attention",
     "symbol-dce",
 ]
-PARTITION = "step-parallel{devices=2}"
+PARTITION, OPTIMIZER = "step-parallel{devices=2}", "attach-optimizer"
 
 
 def on_ranks(seed, _):
@@ -76,7 +76,9 @@ def draw_passes(program, seed):
     rng = random.Random(seed)
     passes = rng.sample(PASSES, rng.randint(3, len(PASSES)))
     if program in (sums_program, cells_program) and rng.random() < 0.3:
-        passes.insert(rng.randint(0, len(passes)), PARTITION)
+        # A partitioned module takes no optimizer.
+        first = passes.index(OPTIMIZER) + 1 if OPTIMIZER in passes else 0
+        passes.insert(rng.randint(first, len(passes)), PARTITION)
     return passes
 
 

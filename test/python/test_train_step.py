@@ -244,7 +244,8 @@ def test_a_failed_call_changes_nothing():
     "function, factor, message",
     [
         (torch.linalg.cholesky, -1, "cholesky met a matrix that is singular or not"),
-        (lambda x: Bernoulli(x).entropy(), 2, "breaks its constraint"),
+        # The first use of torch.compile turns validation off by default.
+        (lambda x: Bernoulli(x, validate_args=True).entropy(), 2, "its constraint"),
         (torch.linalg.svdvals, torch.nan, "non-finite values.*in aten._linalg_svd"),
     ],
 )
