@@ -1,6 +1,7 @@
 """Fine-tunes a pretrained causal language model on the lines of a text file.
 
-Run it again with the same --checkpoint to go on where it stopped.
+Run it again with the same --checkpoint to go on where it stopped. Under torchrun,
+the processes share each batch.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch.distributed.device_mesh import init_device_mesh
 from tqdm import tqdm
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
@@ -90,11 +92,15 @@ def save(state: dict[str, Any], path: Path) -> None:
 
 def main() -> None:
     options = parse_arguments()
+    rank, ranks = int(os.getenv("RANK", "0")), int(os.getenv("WORLD_SIZE", "1"))
+    mesh = (
+        init_device_mesh("cpu", (ranks,), mesh_dim_names=("dp",)) if ranks > 1 else None
+    )
     torch.manual_seed(options.seed)
     tokenizer = AutoTokenizer.from_pretrained(options.model)
     samples = read_samples(options.text, tokenizer, options.length)
     model: Any = AutoModelForCausalLM.from_pretrained(options.model, dtype="float32")
-    model.to("cuda" if torch.cuda.is_available() else "cpu").train()
+    model.to("cuda" if torch.cuda.is_available() and ranks == 1 else "cpu").train()
     optimizer = torch.optim.AdamW(model.parameters(), lr=options.lr)
     scheduler = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda done: min(1.0, (done + 1) / options.warmup)
@@ -105,6 +111,7 @@ def main() -> None:
         micro_batches=options.micro_batches,
         clip_grad_norm=1.0,
         autocast=torch.bfloat16 if options.bf16 else None,
+        mesh=mesh,
     )
 
     settings = {name: getattr(options, name) for name in SETTINGS}
@@ -120,15 +127,23 @@ def main() -> None:
 
     order = shuffle(samples, options.batch_size, options.seed)
     batches = islice(order, len(losses), options.steps)
-    with tqdm(batches, initial=len(losses), total=options.steps, unit="step") as bar:
+    with tqdm(
+        batches, initial=len(losses), total=options.steps, unit="step", disable=rank > 0
+    ) as bar:
         for numbers in bar:
-            losses.append(float(step(**pad([samples[n] for n in numbers]))))
+            batch = pad([samples[n] for n in numbers])
+            losses.append(float(step(**{k: x[rank::ranks] for k, x in batch.items()})))
             scheduler.step()
             bar.set_postfix(loss=f"{losses[-1]:.3f}", refresh=False)
-            if len(losses) % options.save_every == 0 or len(losses) == options.steps:
+            is_due = (
+                len(losses) % options.save_every == 0 or len(losses) == options.steps
+            )
+            if is_due and rank == 0:
                 state = {"step": step.state_dict(), "scheduler": scheduler.state_dict()}
                 state |= {"settings": settings, "losses": losses}
                 save(state, options.checkpoint)
+    if rank > 0:
+        return
     print(f"step {len(losses)}: loss {losses[-1]:.4f}, saved in {options.checkpoint}")
     if options.output:
         model.save_pretrained(options.output)

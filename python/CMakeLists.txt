@@ -11,8 +11,8 @@ if(NOT nanobind_FOUND)
 endif()
 
 nanobind_add_module(GraphPython NB_SUPPRESS_WARNINGS
-  native/Bindings.cpp native/Module.cpp native/Primitives.cpp
-  native/Program.cpp native/RemarkLog.cpp)
+  native/Bindings.cpp native/Communicator.cpp native/Module.cpp
+  native/Primitives.cpp native/Program.cpp native/RemarkLog.cpp)
 target_link_libraries(GraphPython PRIVATE Graph GraphRuntime)
 set_target_properties(GraphPython PROPERTIES OUTPUT_NAME _native)
 

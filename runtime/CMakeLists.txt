@@ -31,6 +31,7 @@ graph_runtime_library(GraphRuntime graph_runtime
   core/Fork.cpp core/Problems.cpp core/UpdatedInputs.cpp
   core/Foreign.cpp core/Producers.cpp core/Program.cpp core/RoutineCache.cpp)
 target_sources(GraphRuntime PRIVATE
+  ranks/CarriedTransport.cpp
   ranks/Collective.cpp ranks/Combine.cpp ranks/Communicator.cpp
   ranks/HostLink.cpp ranks/Membership.cpp ranks/Rendezvous.cpp
   ranks/Routines.cpp ranks/Shuffles.cpp ranks/StartedCollectives.cpp

@@ -173,14 +173,16 @@ std::unique_ptr<Executable> Executable::load(ModuleOp module,
   return executable;
 }
 
-std::unique_ptr<Executable> Executable::compile(ModuleOp module,
-                                                const CompileOptions &options) {
-  if (failed(Launcher::countRanks(module, {.ranks = 1})))
+std::unique_ptr<Executable>
+Executable::compile(ModuleOp module, const CompileOptions &options,
+                    GraphCommunicator *communicator) {
+  int64_t ranks = communicator ? graphCommunicatorSize(communicator) : 1;
+  if (failed(Launcher::countRanks(module, {.ranks = ranks})))
     return nullptr;
   std::unique_ptr<Executable> executable = load(module, options);
   if (!executable)
     return nullptr;
-  executable->program = graphProgramCreate(executable->image);
+  executable->program = graphProgramCreateRank(executable->image, communicator);
   if (executable->program)
     return executable;
   emitError(module.getLoc(), graphLastError());

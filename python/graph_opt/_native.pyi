@@ -55,6 +55,21 @@ class Traffic:
     calls: int
     bytes_received: int
 
+class Communicator:
+    def __init__(
+        self,
+        rank: int,
+        ranks: int,
+        post: Callable[[int, bytes], None],
+        exchange: Callable[
+            [int, list[tuple[int, memoryview]], list[tuple[int, memoryview]]], None
+        ],
+    ) -> None: ...
+    def deliver(self, parcels: bytes) -> None: ...
+    def break_off(self, cause: str) -> None: ...
+    def leave(self) -> None: ...
+    def finish(self, failure: str | None) -> None: ...
+
 class Program:
     def __init__(
         self,
@@ -65,6 +80,7 @@ class Program:
         per_rank: bool = False,
         cache: bytes = b"",
         memory_limit: int | None = None,
+        communicator: Communicator | None = None,
     ) -> None: ...
     @property
     def warnings(self) -> list[str]: ...

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from graph_opt._native import Error, Module, Program, Traffic
+from graph_opt._native import Communicator, Error, Module, Program, Traffic
 from graph_opt.interrupts import deferred_interrupts
 from graph_opt.ir.values import TensorType
 from graph_opt.pickling import Snapshot
@@ -344,17 +344,26 @@ def compile(
         or not 0 <= memory_limit < 2**63
     ):
         raise Error(f"memory_limit must be a number of bytes, not {memory_limit!r}")
+    options = {"target": target, "optimize": optimize, "ranks": ranks}
+    options |= {"per_rank": per_rank, "cache": cache, "memory_limit": memory_limit}
+    return compile_rank(module, None, options)
+
+
+def compile_rank(
+    module: Module, communicator: Communicator | None, options: dict[str, Any]
+) -> CompiledModule:
+    """`options` are all of `compile`'s. A communicator's step needs finishing."""
+    target, ranks = options["target"], options["ranks"]
     # Dropout's body holds a prim to bind. Other composites wait for partitioning.
     bind = "expand-composites{bind=true inline=true ops=dropout}"
     split = f",step-parallel{{if-needed devices={ranks}}}" if ranks > 1 else ""
-    pipeline = bind + split + (",graph-optimize" if optimize else "")
-    place = _cache_place(cache)
+    pipeline = bind + split + (",graph-optimize" if options["optimize"] else "")
+    place = _cache_place(options["cache"])
+    per_rank, limit = options["per_rank"], options["memory_limit"]
     with showing(f"compiling for {target}"):
         program = Program(
-            module, target, pipeline, ranks, per_rank, place, memory_limit
+            module, target, pipeline, ranks, per_rank, place, limit, communicator
         )
     for warning in program.warnings:
-        warnings.warn(warning, RuntimeWarning, stacklevel=2)
-    options = {"target": target, "optimize": optimize, "ranks": ranks}
-    options |= {"per_rank": per_rank, "cache": cache, "memory_limit": memory_limit}
+        warnings.warn(warning, RuntimeWarning, stacklevel=3)
     return CompiledModule(program, _Recipe(Snapshot.of(module), options))

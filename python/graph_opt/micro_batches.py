@@ -13,12 +13,18 @@ SHORTER = "main_shorter"
 class MicroBatches:
     count: int = 1
     loss: str | None = None
+    # The processes that share a batch, each in `count` parts.
+    ranks: int = 1
 
     def __post_init__(self) -> None:
         if not isinstance(self.count, int) or self.count < 1:
             raise Error(f"micro_batches must be a positive integer, not {self.count!r}")
         if self.loss not in (None, "mean"):
             raise Error(f'micro_loss must be None or "mean", not {self.loss!r}')
+
+    @property
+    def are_several(self) -> bool:
+        return self.count > 1 or self.ranks > 1
 
     def split(
         self,
@@ -33,9 +39,10 @@ class MicroBatches:
         With `from_part`, main is one micro-batch, and the batch has `rows` rows, or
         by default `count` times as many.
         """
-        if self.count == 1:
+        if not self.are_several:
             return
         options = [f"count={min(self.count, 2**62)}", f"loss={self.loss or 'whole'}"]
+        options.append(f"ranks={self.ranks}")
         options += [f"from-part rows={rows}"] if from_part else []
         if dims:
             listed = ",".join(str(-1 if dim is None else dim) for dim in dims)

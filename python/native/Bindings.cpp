@@ -109,20 +109,30 @@ NB_MODULE(_native, scope) {
       .def_ro("calls", &Traffic::calls)
       .def_ro("bytes_received", &Traffic::bytesReceived);
 
+  nb::class_<Communicator>(scope, "Communicator")
+      .def(nb::init<int64_t, int64_t, nb::callable, nb::callable>(), "rank"_a,
+           "ranks"_a, "post"_a, "exchange"_a)
+      .def("deliver", &Communicator::deliver, "parcels"_a)
+      .def("break_off", &Communicator::breakOff, "cause"_a)
+      .def("leave", &Communicator::leave)
+      .def("finish", &Communicator::finish, "failure"_a.none(), withoutGil);
+
   nb::class_<Program>(scope, "Program")
       .def(
           "__init__",
           [](Program *self, Module &module, const std::string &target,
              const std::string &pipeline, int64_t ranks, bool perRank,
-             const nb::bytes &cache, std::optional<int64_t> memoryLimit) {
+             const nb::bytes &cache, std::optional<int64_t> memoryLimit,
+             Communicator *communicator) {
             std::string place(cache.c_str(), cache.size());
             nb::gil_scoped_release released;
             new (self) Program(module, target, pipeline, ranks, perRank, place,
-                               memoryLimit);
+                               memoryLimit, communicator);
           },
           "module"_a, "target"_a, "pipeline"_a, "ranks"_a = 1,
           "per_rank"_a = false, "cache"_a = nb::bytes(""),
-          "memory_limit"_a = nb::none())
+          "memory_limit"_a = nb::none(), "communicator"_a = nb::none(),
+          nb::keep_alive<1, 9>())
       .def_prop_ro("warnings", &Program::getWarnings)
       .def_prop_ro("draws_numbers", &Program::drawsNumbers)
       .def_prop_ro("follows_torch", &Program::followsTorch)

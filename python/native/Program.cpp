@@ -25,7 +25,8 @@ static SmallVector<unsigned> countTensors(ArrayRef<Type> types) {
 Program::Program(Module &module, const std::string &target,
                  const std::string &pipeline, int64_t ranks, bool perRank,
                  const std::string &cachePlace,
-                 std::optional<int64_t> memoryLimit) {
+                 std::optional<int64_t> memoryLimit,
+                 Communicator *communicator) {
   std::optional<Target> parsed = parseTarget(target);
   if (!parsed)
     throw Error("unknown target '" + target +
@@ -50,7 +51,8 @@ Program::Program(Module &module, const std::string &target,
           launcher = Launcher::compile(optimized, options,
                                        {.ranks = ranks, .perRank = perRank});
         else
-          executable = Executable::compile(optimized, options);
+          executable = Executable::compile(
+              optimized, options, communicator ? communicator->get() : nullptr);
         if (!launcher && !executable)
           return failure();
         auto entry = optimized.lookupSymbol<FunctionOpInterface>(options.entry);

@@ -3,6 +3,7 @@
 #ifndef GRAPH_PYTHON_NATIVE_PROGRAM_H
 #define GRAPH_PYTHON_NATIVE_PROGRAM_H
 
+#include "Communicator.h"
 #include "Module.h"
 #include "graph/Dialect/Gradients.h"
 #include "graph/Execution/Launcher.h"
@@ -20,10 +21,12 @@ public:
   using Output = nanobind::ndarray<nanobind::c_contig>;
   using ShapeAndElement = std::pair<std::vector<int64_t>, std::string>;
 
-  /// `cachePlace` is as for CompileCache::open.
+  /// `cachePlace` is as for CompileCache::open. With a `communicator`, the
+  /// program is that one rank, and its caller finishes each step.
   Program(Module &module, const std::string &target,
           const std::string &pipeline, int64_t ranks, bool perRank,
-          const std::string &cachePlace, std::optional<int64_t> memoryLimit);
+          const std::string &cachePlace, std::optional<int64_t> memoryLimit,
+          Communicator *communicator);
 
   std::vector<ShapeAndElement> getOutputTypes() const;
   /// These count tensors, as `run` does, and not tuples.

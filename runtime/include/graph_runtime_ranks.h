@@ -29,6 +29,47 @@ GRAPH_API int graphIsUnderMpi(void);
 /// must call it. It initializes MPI unless the caller has.
 GRAPH_API GraphCommunicator *graphCommunicatorCreateMpi(void);
 
+/// A block of host memory to send to, or to receive from, another rank.
+typedef struct GraphTransfer {
+  int64_t peer;
+  void *data;
+  int64_t bytes;
+} GraphTransfer;
+
+/// The caller's own way to move bytes between processes. The rank's thread and
+/// that of its started collectives call it, perhaps at once.
+typedef struct GraphCarrier {
+  void *context;
+  /// Has a copy of `parcel` given to graphCommunicatorDeliver on rank `to`,
+  /// after the earlier ones. It must not wait.
+  void (*post)(void *context, int64_t to, const void *parcel, int64_t bytes);
+  /// Returns 0 once all transfers are done. Those between two ranks match in
+  /// order on each `channel`, which is 0 or 1. Before it returns anything else,
+  /// it must call graphCommunicatorBreak, and be done with the memory.
+  int (*exchange)(void *context, int channel, const GraphTransfer *sends,
+                  int64_t numSends, const GraphTransfer *receives,
+                  int64_t numReceives);
+} GraphCarrier;
+
+/// One of `ranks` processes that the carrier connects, or null on failure.
+GRAPH_API GraphCommunicator *
+graphCommunicatorCreateCarried(int64_t rank, int64_t ranks,
+                               const GraphCarrier *carrier);
+
+/// Hands a carried rank one parcel, or several end to end. Any thread may call
+/// it. Returns 0 on success.
+GRAPH_API int graphCommunicatorDeliver(GraphCommunicator *communicator,
+                                       const void *parcels, int64_t bytes);
+
+/// From now on, all that a carried rank waits for fails with the first `cause`.
+/// Any thread may call it. Returns 0 on success.
+GRAPH_API int graphCommunicatorBreak(GraphCommunicator *communicator,
+                                     const char *cause);
+
+/// Tells the other ranks that this one runs no more steps, as destroying it
+/// would. Nothing is posted afterwards.
+GRAPH_API void graphCommunicatorLeave(GraphCommunicator *communicator);
+
 /// Ranks that wait for this one then fail. Under MPI it returns once every rank
 /// has called it.
 GRAPH_API void graphCommunicatorDestroy(GraphCommunicator *communicator);

@@ -132,6 +132,13 @@ GraphCommunicator *graphCommunicatorCreateMpi() {
   });
 }
 
+void graphCommunicatorLeave(GraphCommunicator *communicator) {
+  reportErrors(false, [&] {
+    communicator->getRendezvous().leave();
+    return true;
+  });
+}
+
 void graphCommunicatorDestroy(GraphCommunicator *communicator) {
   delete communicator;
 }

@@ -41,14 +41,19 @@ Rendezvous::Rendezvous(std::unique_ptr<Transport> opened)
 
 Rendezvous::~Rendezvous() {
   reportErrors(false, [&] {
-    for (int64_t rank = 0; rank < getPlace().ranks; ++rank)
-      post(rank, Left, {});
+    leave();
     if (transport->closesTogether())
       for (const Peer &peer : peers)
         while (!peer.hasLeft)
           file(*transport->collect(/*wait=*/true));
     return true;
   });
+}
+
+void Rendezvous::leave() {
+  if (!std::exchange(hasPostedLeft, true))
+    for (int64_t rank = 0; rank < getPlace().ranks; ++rank)
+      post(rank, Left, {});
 }
 
 void Rendezvous::abandon(std::string message) {

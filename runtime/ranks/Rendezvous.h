@@ -62,6 +62,8 @@ public:
 
   /// Ends a step on all ranks. Throws the same error on each if any has failed.
   void finish(const char *failure);
+  /// Whoever waits for this rank from now on fails.
+  void leave();
   /// The number of steps that have ended.
   int64_t getStep() const { return step; }
 
@@ -115,7 +117,7 @@ private:
   std::vector<Peer> peers;
   /// Why this rank has given up the step, if that was decided here.
   std::string cause;
-  bool hasPostedFinished = false;
+  bool hasPostedFinished = false, hasPostedLeft = false;
   int64_t step = 0, nextTicket = 0;
   /// All of them have the same partners.
   std::deque<Announcement> unconfirmed;

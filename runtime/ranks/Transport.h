@@ -1,4 +1,5 @@
-// How messages and host memory travel between ranks: by threads, or by MPI.
+// How messages and host memory travel between ranks: by threads, by MPI, or by
+// the caller.
 
 #ifndef GRAPH_RUNTIME_RANKS_TRANSPORT_H
 #define GRAPH_RUNTIME_RANKS_TRANSPORT_H

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 import torch
-from checkout import ROOT
+from checkout import ROOT, torchrun
 from stock_models import VOCABULARY, gpt2
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
@@ -19,15 +19,20 @@ def finetune(tmp_path, monkeypatch):
     words.pre_tokenizer = pre_tokenizers.Whitespace()
     tokenizer = PreTrainedTokenizerFast(tokenizer_object=words, eos_token="w1")
     torch.manual_seed(0)
-    for part in tokenizer, gpt2(dropout=0.1):
-        part.save_pretrained(tmp_path / "model")
+    for folder, dropout in ("model", 0.1), ("steady", 0.0):
+        for part in tokenizer, gpt2(dropout):
+            part.save_pretrained(tmp_path / folder)
     monkeypatch.chdir(tmp_path)
 
-    def run(text, checkpoint, flags):
+    def run(text, checkpoint, flags, processes=1):
         (tmp_path / "text").write_bytes(text)
-        flags += f" --model model --length 12 --lr 0.01 --checkpoint {checkpoint}"
-        monkeypatch.setattr(sys, "argv", ["finetune.py", "text", *flags.split()])
-        runpy.run_path(str(ROOT / "examples/finetune.py"), run_name="__main__")
+        usual = f"text --model model --length 12 --lr 0.01 --checkpoint {checkpoint}"
+        command = [str(ROOT / "examples/finetune.py"), *f"{usual} {flags}".split()]
+        if processes > 1:
+            torchrun(processes, *command)
+        else:
+            monkeypatch.setattr(sys, "argv", command)
+            runpy.run_path(command[0], run_name="__main__")
         return torch.load(checkpoint)
 
     return run
@@ -48,3 +53,11 @@ def test_a_stopped_run_goes_on_as_if_it_had_not_been(finetune):
         finetune(clean, "whole.pt", "--steps 20 --batch-size 2")
     with pytest.raises(SystemExit, match="cannot read text as UTF-8"):
         finetune(LINES[0].encode("utf-16"), "other.pt", "")
+
+
+def test_two_processes_go_on_from_one(finetune):
+    text = "\n".join(LINES).encode()
+    alone = finetune(text, "alone.pt", "--model steady --steps 8")
+    finetune(text, "shared.pt", "--model steady --steps 2")
+    shared = finetune(text, "shared.pt", "--model steady --steps 8", processes=2)
+    assert shared["losses"] == pytest.approx(alone["losses"], rel=1e-5)

@@ -4,7 +4,7 @@
 #define GRAPH_EXECUTION_EXECUTABLE_H
 
 #include "graph/Support/Target.h"
-#include "graph_runtime.h"
+#include "graph_runtime_ranks.h"
 #include "mlir/IR/BuiltinOps.h"
 
 #include <memory>
@@ -33,8 +33,10 @@ struct CompileOptions {
 class Executable {
 public:
   /// Lowers a copy of `module`, without optimizing it, and opens the device.
-  static std::unique_ptr<Executable> compile(ModuleOp module,
-                                             const CompileOptions &options);
+  /// With a communicator, which must outlive it, it is that rank's program.
+  static std::unique_ptr<Executable>
+  compile(ModuleOp module, const CompileOptions &options,
+          GraphCommunicator *communicator = nullptr);
   /// As `compile`, but leaves it to the caller to make programs of the image.
   static std::unique_ptr<Executable> load(ModuleOp module,
                                           const CompileOptions &options);

@@ -8,6 +8,7 @@ graph_layer(MicroBatches
     Opening/LoopVersioning.cpp
     Opening/MicroBatchLoops.cpp
     Opening/PeelMicroBatchLoop.cpp
+    Splitting/BareSums.cpp
     Splitting/BatchAxes.cpp
     Splitting/BatchFlow.cpp
     Splitting/CancelSorts.cpp
@@ -18,6 +19,9 @@ graph_layer(MicroBatches
     Splitting/PartBuilder.cpp
     Splitting/PartCalls.cpp
     Splitting/PrepareComposites.cpp
+    Splitting/RankFlow.cpp
+    Splitting/Ranks.cpp
+    Splitting/RowCounts.cpp
     Splitting/SplitMicroBatches.cpp
     Splitting/TrainingStep.cpp
     Splitting/WholeBatch.cpp)

@@ -107,7 +107,7 @@ class StepImporter:
 
     def _sizes(self) -> DynamicShapes:
         sizes = DynamicShapes(self.model, self.batch, self.dynamic_shapes)
-        if self.parts.count > 1:
+        if self.parts.are_several:
             sizes.tie_rows()
         return sizes
 
@@ -165,10 +165,11 @@ class StepImporter:
             sizes.traced_shapes(),
             conditions,
         )
-        return read_sizes(main, conditions)
+        # They are about the rows of all ranks, which only the caller knows.
+        return read_sizes(main, conditions if self.parts.ranks == 1 else ())
 
     def _check_further(self, further: Sequence[Tensor]) -> None:
-        is_mean = self.parts.loss == "mean" and self.parts.count > 1
+        is_mean = self.parts.loss == "mean" and self.parts.are_several
         if is_mean and any(result.rank for result in further):
             raise Error(
                 'micro_loss="mean" gives the means of what the parts return, so '
@@ -201,7 +202,7 @@ class StepImporter:
     def _in_micro_batches(self) -> Module:
         if all(dim is None for dim in self.batch.dims.values()):
             raise Error("micro-batches need an input or a target that holds a batch")
-        if self.parts.loss == "mean" and self.batch.rows:
+        if self.parts.loss == "mean" and (self.batch.rows or self.parts.ranks > 1):
             return self._from_parts()
         sizes = self._sizes()
         try:
@@ -215,14 +216,14 @@ class StepImporter:
         return self._split([main], sizes, from_part=False)
 
     def module(self) -> Module:
-        if self.parts.count == 1:
+        if not self.parts.are_several:
             return Module.parse(self.text())
         with tracing_lock:
             return self._in_micro_batches()
 
     def text(self) -> str:
         """With locations. Unless a pass has run, values have readable names too."""
-        if self.parts.count > 1:
+        if self.parts.are_several:
             return self.module().to_text(locations=True)
         with tracing_lock:
             return print_module([self._function(self._sizes())])

@@ -5,14 +5,14 @@ import re
 import warnings
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import torch
 
 from graph_opt._native import Error, Module
-from graph_opt.compiled import Cache, CompiledModule, compile
+from graph_opt.compiled import Cache, CompiledModule, compile_rank
 from graph_opt.micro_batches import MicroBatches
 from graph_opt.primitives.handler import is_from_primitive
 from graph_opt.pytorch.batch import Batch, Call
@@ -28,7 +28,9 @@ from graph_opt.training.assumptions import (
     describe_tensors,
     recording_reads,
 )
-from graph_opt.training.shape_history import ShapeHistory, Shapes, shapes_of
+from graph_opt.training.job import Job
+from graph_opt.training.shape_history import ShapeHistory, Shapes, enclose, shapes_of
+from graph_opt.training.sync_norm import synchronize_norms
 from graph_opt.training.update import Update
 from graph_opt.training.variant import Runner, Variant, fits
 
@@ -52,6 +54,8 @@ class Settings:
     cache: Cache
 
     def compute(self, model: Any, forward: Callable[..., Any], call: Call) -> Any:
+        if self.parts.ranks > 1:
+            synchronize_norms(model, self.parts)
         if self.loss_fn is not None:
             return self.loss_fn(model, *call.inputs, **call.keywords)
         return own_loss(forward(*call.inputs, **call.keywords))
@@ -74,10 +78,16 @@ class _Request:
     history: ShapeHistory
     # All that a program depends on, but for the shapes and the assumptions.
     key: Hashable
-    shapes: Shapes = field(init=False)
+    # The program must serve the batch of each rank.
+    each_shapes: tuple[Shapes, ...]
 
-    def __post_init__(self) -> None:
-        self.shapes = shapes_of(self.batch)
+    @property
+    def shapes(self) -> Shapes:
+        return enclose(self.each_shapes)
+
+    @property
+    def wants_static(self) -> bool:
+        return len(self.each_shapes) == 1 and self.history.wants_static(self.shapes)
 
 
 def _evaluate(
@@ -113,8 +123,8 @@ def _check_traceable(batch: Batch, model: torch.nn.Module) -> None:
 
 
 class Programs:
-    def __init__(self, model: torch.nn.Module, settings: Settings) -> None:
-        self._model, self._settings = model, settings
+    def __init__(self, model: torch.nn.Module, settings: Settings, job: Job) -> None:
+        self._model, self._settings, self._job = model, settings, job
         # The most recently used comes first.
         self._entries: list[_Entry] = []
         # The free sizes that could not be imported, and why.
@@ -132,30 +142,85 @@ class Programs:
         for entry in self._entries:
             entry.variant.program.wait()
 
-    def run(
+    def prepare(
         self, parameters: Sequence[torch.Tensor], batch: Batch, update: Update | None
-    ) -> object:
-        """Without `update`, it only evaluates."""
+    ) -> Callable[[], object]:
+        """What runs the step. Without `update`, that only evaluates."""
         state = [*parameters, *self._model.buffers()]
         tensors = list(batch.tensors.values())
         device = next((x.device for x in (*state, *tensors)), torch.device("cpu"))
         ranks = [(name, x.dim()) for name, x in batch.tensors.items()]
         kind = f"{'train' if update else 'evaluate'} {ranks}"
-        earlier, shapes = self.histories.get(kind), shapes_of(batch)
-        history = earlier.after(shapes) if earlier else ShapeHistory.start(shapes)
+        each_shapes = self._gather_shapes(batch, update)
+        history = self.histories.get(kind)
+        for shapes in each_shapes:
+            history = history.after(shapes) if history else ShapeHistory.start(shapes)
+        assert history
         key = (
             update and update.signature(),
             describe_tensors(state),
             _describe_call(batch, device),
             update is None,
         )
-        request = _Request(batch, update, device, history, key)
-        variant = self._find(request) or self._compile(request)
+        request = _Request(batch, update, device, history, key, each_shapes)
+        variant = self._choose(request)
+        if update and update.loss_scale is not None:
+            state.append(update.loss_scale)
+
+        def run() -> object:
+            with self._job.running(bool(update or variant.findings.updated)):
+                returned = self._run(variant, state, tensors)
+            self.histories[kind] = request.history
+            return returned
+
+        return run
+
+    def _gather_shapes(self, batch: Batch, update: Update | None) -> tuple[Shapes, ...]:
+        if self._job.ranks == 1:
+            return (shapes_of(batch),)
+        same = {
+            f"the batch's {name}": f"{x.dtype} of rank {x.dim()}"
+            for name, x in batch.tensors.items()
+        }
+        same["the order of the batch"] = ", ".join(batch.tensors)
+        each = self._job.gather(
+            "training" if update else "evaluating",
+            [shapes_of(batch), batch.dims],
+            same | (update.list_hyperparameters() if update else {}),
+        )
+        # On one rank, another size may equal that of its rows by chance.
+        for name, dim in batch.dims.items():
+            if any(dims[name] != dim for _, dims in each):
+                batch.dims[name] = None
+        return tuple(tuple(map(tuple, shapes)) for shapes, _ in each)
+
+    def _choose(self, request: _Request) -> Variant:
+        found = self._find(request)
+        variant = found or self._compile(request)
+        if self._job.ranks == 1:
+            return variant
+        choices = self._job.gather("choosing a program", [variant.digest, bool(found)])
+        if len({digest for digest, _ in choices}) > 1 and any(x for _, x in choices):
+            # An older program may be planned for other sizes than a new one.
+            variant = self._compile(request) if found else variant
+            choices = self._job.gather("compiling", [variant.digest, False])
+        for rank, (digest, _) in enumerate(choices):
+            if digest != choices[0][0]:
+                raise Error(
+                    f"ranks 0 and {rank} have traced different steps; their models, "
+                    "modes, loss functions and Python arguments must be the same"
+                )
+        return variant
+
+    def _run(
+        self,
+        variant: Variant,
+        state: Sequence[torch.Tensor],
+        tensors: Sequence[torch.Tensor],
+    ) -> object:
         before, self.last = self.last, variant
         if before and before is not variant:
             before.program.release_memory()
-        if update and update.loss_scale is not None:
-            state.append(update.loss_scale)
         random_state = torch.get_rng_state()
         try:
             returned = variant.run(state, tensors)
@@ -167,17 +232,16 @@ class Programs:
                 raise
             torch.set_rng_state(random_state)
             raise Error(f"{error} ({error.__notes__[0]})") from error
-        self.histories[kind] = history
         held = variant.program.peak_bytes + variant.result_bytes
         self.peak_bytes = max(self.peak_bytes, held)
         return returned
 
     def _find(self, request: _Request) -> Variant | None:
-        static = request.history.wants_static(request.shapes)
+        static = request.wants_static
         for entry in self._entries:
             if (
                 (entry.variant.is_static or not static)
-                and entry.variant.serves(request.shapes)
+                and entry.variant.serves(request.each_shapes)
                 and entry.key == request.key
                 and entry.assumptions.hold()
             ):
@@ -206,9 +270,11 @@ class Programs:
         settings = self._settings
         target, limit = settings.target or device.type, settings.memory_limit
         left = None if limit is None else max(limit - beside, 0)
+        options = {"target": target, "optimize": True, "ranks": 1, "per_rank": False}
+        options |= {"cache": settings.cache, "memory_limit": left}
         try:
             with torch.cuda.device(device if device.type == "cuda" else -1):
-                return compile(module, target, cache=settings.cache, memory_limit=left)
+                return compile_rank(module, self._job.communicator, options)
         except Error as error:
             if not (least := _LEAST_LIMIT.search(str(error))):
                 raise
@@ -218,8 +284,7 @@ class Programs:
             ) from None
 
     def _build(self, request: _Request) -> Variant:
-        is_static = request.history.wants_static(request.shapes)
-        imported = None if is_static else self._import_dynamic(request)
+        imported = None if request.wants_static else self._import_dynamic(request)
         module, findings, reads = imported or self._import(request, None)
         runner: Runner = partial(_evaluate, findings.updated)
         beside = 0
@@ -243,19 +308,29 @@ class Programs:
 
     def _import_dynamic(self, request: _Request) -> _Imported | None:
         """With as many free sizes as the model and the mappings allow."""
+        has_peers, causes = self._job.ranks > 1, []
         for only_rows in (False, True):
-            free = request.history.free(request.batch, only_rows)
+            free = request.history.free(
+                request.batch, request.shapes, only_rows, has_peers
+            )
             names = tuple(getattr(n, "name", n) for s in free.shapes for n in s)
-            if (request.key, names) in self._refused:
-                continue
-            try:
-                imported = self._import(request, free)
-            except Error as error:
-                self._refused[request.key, names] = str(error)
-                continue
-            if self._choose_shapes(request, imported[1])(request.shapes):
-                return imported
-        return None
+            if (request.key, names) not in self._refused:
+                try:
+                    imported = self._import(request, free)
+                except Error as error:
+                    self._refused[request.key, names] = str(error)
+                else:
+                    serves = self._choose_shapes(request, imported[1])
+                    if serves(request.each_shapes):
+                        return imported
+            causes.append(self._refused.get((request.key, names)))
+        if not has_peers:
+            return None
+        raise Error(
+            causes[0]
+            or "no one trace of the model holds for the batches of all ranks, whose "
+            f"shapes are {', '.join(map(str, request.each_shapes))}"
+        )
 
     def _import(self, request: _Request, free: FreeShapes | None) -> _Imported:
         settings, update = self._settings, request.update
@@ -277,30 +352,30 @@ class Programs:
 
     def _choose_shapes(
         self, request: _Request, findings: Findings | None
-    ) -> Callable[[Shapes], bool]:
+    ) -> Callable[[tuple[Shapes, ...]], bool]:
         """Without findings, the program is static."""
         if findings is None:
-            return partial(operator.eq, request.shapes)
+            return partial(operator.eq, request.each_shapes)
         parts, largest = self._settings.parts, request.history.largest
         is_limited = self._settings.memory_limit is not None
 
-        def serves(shapes: Shapes) -> bool:
-            sizes = (size for shape in shapes for size in shape)
+        def serves(each: tuple[Shapes, ...]) -> bool:
+            sizes = (size for shape in enclose(each) for size in shape)
             if is_limited and any(map(int.__gt__, sizes, largest)):
                 return False
-            return fits(findings, parts.count if parts.loss else 1, shapes)
+            return fits(findings, parts, each)
 
         return serves
 
     def _keep(self, request: _Request, new: _Entry) -> None:
         """A program that has a successor goes."""
         history = request.history
-        if not new.variant.is_static and new.variant.serves(history.first):
+        if not new.variant.is_static and new.variant.serves((history.first,)):
             self._entries = [
                 entry
                 for entry in self._entries
                 if entry.key != new.key
-                or not entry.variant.serves(history.first)
+                or not entry.variant.serves((history.first,))
                 or (entry.variant.is_static and history.is_regular)
                 or any(map(int.__gt__, entry.largest, new.largest))
                 or not entry.assumptions.hold()

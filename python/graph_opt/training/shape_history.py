@@ -14,6 +14,13 @@ def shapes_of(batch: Batch) -> Shapes:
     return tuple(tuple(tensor.shape) for tensor in batch.tensors.values())
 
 
+def enclose(each: Sequence[Shapes]) -> Shapes:
+    """The largest of each size."""
+    return tuple(
+        tuple(map(max, zip(*alike, strict=True))) for alike in zip(*each, strict=True)
+    )
+
+
 def _flat(shapes: Shapes) -> list[int]:
     return [size for shape in shapes for size in shape]
 
@@ -60,22 +67,29 @@ class ShapeHistory:
         """A usual shape keeps its own program, which a last batch does not slow."""
         return shapes == self.first and (self.is_regular or not self.has_varied)
 
-    def free(self, batch: Batch, only_rows: bool = False) -> FreeShapes:
+    def free(
+        self,
+        batch: Batch,
+        present: Shapes,
+        only_rows: bool,
+        always_rows: bool,
+    ) -> FreeShapes:
         """Frees what has varied, and what is likely to, so that one program serves.
 
         That is the rows, and the lengths of tokens and masks.
         """
         places = iter(range(len(self.classes)))
         shapes: list[Sequence[int | FreeSize]] = []
-        for name, tensor in batch.tensors.items():
+        for (name, tensor), sizes in zip(batch.tensors.items(), present, strict=True):
             shape: list[int | FreeSize] = []
-            for (axis, size), n in zip(enumerate(tensor.shape), places, strict=False):
+            for (axis, size), n in zip(enumerate(sizes), places, strict=False):
                 largest, is_rows = self.largest[n], axis == batch.dims[name]
                 has_varied = self.least[n] != largest
                 is_likely = is_rows or not (tensor.is_floating_point() or only_rows)
                 is_free = (is_likely and largest > 1) or (
                     has_varied and (is_rows or not only_rows)
                 )
+                is_free |= is_rows and always_rows
                 owner = self.classes.index(self.classes[n]) if has_varied else n
                 label = "rows" if is_rows else f"size{owner}"
                 # Tracing takes the example's branches, and cannot take those of 1.

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 
@@ -12,9 +12,13 @@ from graph_opt.compiled import Cache
 from graph_opt.micro_batches import MicroBatches
 from graph_opt.pytorch.batch import Batch
 from graph_opt.report import Fallback, Remark
+from graph_opt.training.job import join
 from graph_opt.training.programs import Programs, Settings
 from graph_opt.training.shape_history import ShapeHistory
 from graph_opt.training.update import Update
+
+if TYPE_CHECKING:
+    from torch.distributed.device_mesh import DeviceMesh
 
 _STATE_VERSION = 1
 
@@ -47,6 +51,9 @@ class TrainStep:
 
     `micro_batches`, `micro_loss` and `batch_dims` are as in `from_torch`, and `target`
     and `cache` as in `compile`. The default target is the parameters' device.
+
+    With a `mesh`, each of its processes makes the same step and passes its own rows.
+    The loss and the update are those of one process on all the rows.
     """
 
     def __init__(
@@ -61,6 +68,7 @@ class TrainStep:
         clip_grad_norm: float | None = None,
         autocast: torch.dtype | None = None,
         memory_limit: int | None = None,
+        mesh: "DeviceMesh | None" = None,
         target: str | None = None,
         cache: Cache = True,
     ) -> None:
@@ -74,11 +82,40 @@ class TrainStep:
         self._scales_loss = autocast == torch.float16
         self._parameters = list(model.parameters())
         self._update = self._make_update()
-        parts = MicroBatches(micro_batches, micro_loss)
+        self._job = job = join(mesh)
+        parts = MicroBatches(micro_batches, micro_loss, job.ranks)
         limit = None if memory_limit is None else int(memory_limit)
         settings = Settings(loss_fn, parts, autocast, limit, target, cache)
-        self._programs = Programs(model, settings)
+        self._programs = Programs(model, settings, job)
         self._turn = threading.RLock()
+        options: dict[str, object] = {
+            "micro_batches": micro_batches,
+            "micro_loss": micro_loss,
+        }
+        options |= {"autocast": autocast, "memory_limit": limit, "target": target}
+        options["the optimizer"] = type(optimizer).__name__
+        with job.agreeing():
+            if job.ranks > 1 and target == "cuda":
+                raise Error("a mesh runs only on the CPU")
+            job.gather("making a step", None, {k: str(x) for k, x in options.items()})
+            job.adopt(self._list_state())
+
+    def _list_state(self) -> dict[str, torch.Tensor]:
+        parameters = dict(self.model.named_parameters())
+        kept = {
+            f"{key} of {name}": value
+            for name, parameter in parameters.items()
+            for key, value in sorted(self.optimizer.state.get(parameter, {}).items())
+            if torch.is_tensor(value)
+        }
+        return parameters | dict(self.model.named_buffers()) | kept
+
+    def _check_whole(self) -> None:
+        if self._job.damage:
+            raise Error(
+                f"not all ranks have finished an update ({self._job.damage}); call "
+                "load_state_dict on each"
+            )
 
     def _make_update(self) -> Update:
         return Update(
@@ -98,17 +135,21 @@ class TrainStep:
             update.load_state_dict(self._update.state_dict())
             self._update = update
             self._programs.forget()
+            self._job.adopt(self._list_state())
 
     def _run(self, trains: bool, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        batch = Batch(args, None, kwargs)
-        if self._batch_dims is not None:
-            batch.set_dims(self.model, self._batch_dims)
-        if trains:
-            _check_batch(batch)
         with self._turn:
-            self._follow_parameters()
-            update = self._update if trains else None
-            return self._programs.run(self._parameters, batch, update)
+            with self._job.agreeing():
+                self._check_whole()
+                batch = Batch(args, None, kwargs)
+                if self._batch_dims is not None:
+                    batch.set_dims(self.model, self._batch_dims)
+                if trains:
+                    _check_batch(batch)
+                self._follow_parameters()
+                update = self._update if trains else None
+                run = self._programs.prepare(self._parameters, batch, update)
+            return run()
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         """Trains on one batch, and returns what `loss_fn` does, detached."""
@@ -126,6 +167,7 @@ class TrainStep:
     def state_dict(self) -> dict[str, Any]:
         """All that a run needs to go on, with the same results, in another process."""
         self.synchronize()
+        self._check_whole()
         histories = self._programs.histories.items()
         return {
             "version": _STATE_VERSION,
@@ -148,6 +190,7 @@ class TrainStep:
             self._programs.histories = {
                 key: ShapeHistory(**fields) for key, fields in state["shapes"].items()
             }
+            self._job.damage = None
 
     @property
     def compilations(self) -> int:

@@ -78,6 +78,17 @@ class Update:
             settings.scaling is not None,
         )
 
+    def list_hyperparameters(self) -> dict[str, str]:
+        """The numbers among them, and the limit of clipping."""
+        listed = {"clip_grad_norm": str(self._settings.max_norm)}
+        for index, group in enumerate(self._settings.optimizer.param_groups):
+            for key, value in group.items():
+                values = value if isinstance(value, tuple) else (value,)
+                if all(isinstance(x, Real | torch.Tensor) for x in values):
+                    numbers = (x.tolist() if torch.is_tensor(x) else x for x in values)
+                    listed[f"{key} of group {index}"] = ", ".join(map(str, numbers))
+        return listed
+
     @property
     def loss_scale(self) -> torch.Tensor | None:
         """What the step is to multiply its gradients by."""

@@ -70,6 +70,12 @@ def SplitMicroBatches : Graph_UnlinkedPass<"split-micro-batches"> {
     It first inlines calls, expands the composites that it cannot follow, and
     runs `--cancel-sorts`.
 
+    With `ranks`, `@main` becomes one rank's step: each has all weights, and any
+    count of rows of any length. The batch must be dynamic. All-reduces make each
+    sum, maximum and count over the rows that of all ranks, as late as linear ops
+    allow. Each rank has its own batch statistics and random numbers, and all take
+    rank 0's new buffers.
+
     Refused, naming the op, unless `loss=mean`: a loss that couples the samples,
     and rows that reach a region, a lazy cell or a prim without a
     `graph.sharding_rule`.
@@ -77,6 +83,8 @@ def SplitMicroBatches : Graph_UnlinkedPass<"split-micro-batches"> {
   let options = [
     Option<"count", "count", "int64_t", "2",
            "The most micro-batches, up to 4096 (default 2)">,
+    Option<"ranks", "ranks", "int64_t", "1",
+           "The ranks that share the batch, each in `count` micro-batches">,
     Option<"loss", "loss", "std::string", "\"whole\"",
            "'whole' (the default) keeps the whole batch's results. 'mean' runs "
            "@main on each micro-batch and gives the means; it implies from-part">,

@@ -9,6 +9,11 @@
 using namespace mlir;
 using namespace mlir::graph;
 
+bool graph::isUnread(OpOperand &operand) {
+  Operation *op = operand.getOwner();
+  return isa<ShapeOp>(op) || (isa<DependOp>(op) && operand.getOperandNumber());
+}
+
 std::optional<ShardingRule> graph::getRule(Operation *op) {
   ShardingRule rule(op);
   if (isa<CastOpInterface>(op))
@@ -189,4 +194,26 @@ std::optional<OpAxes> BatchAxes::follow(Operation *op, unsigned tensor,
     }
   }
   return axes;
+}
+
+std::optional<OpAxes>
+BatchAxes::followAll(OpOperand &first,
+                     function_ref<std::optional<BatchAxis>(Value)> getAxis) {
+  Operation *op = first.getOwner();
+  std::optional<OpAxes> found =
+      follow(op, first.getOperandNumber(), *getAxis(first.get()));
+  if (!found)
+    return std::nullopt;
+  for (OpOperand &operand : op->getOpOperands())
+    if (std::optional<BatchAxis> axis = getAxis(operand.get());
+        axis && !isUnread(operand) &&
+        found->tensors[operand.getOperandNumber()] != axis)
+      return std::nullopt;
+  bool keepsRows = llvm::all_of(
+      ArrayRef(found->tensors).drop_front(op->getNumOperands()),
+      [](const std::optional<BatchAxis> &axis) { return axis.has_value(); });
+  // Only batch norm has a format, and results that are neither rows nor sums.
+  if (keepsRows || found->isSummed || isa<FormattedOpInterface>(op))
+    return found;
+  return std::nullopt;
 }

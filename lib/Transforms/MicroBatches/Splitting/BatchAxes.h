@@ -32,6 +32,9 @@ struct OpAxes {
   bool isSummed = false;
 };
 
+/// Whether the op only waits for the operand, or asks for its sizes.
+bool isUnread(OpOperand &operand);
+
 /// Nothing for an op that does not say how its dimensions go together.
 std::optional<ShardingRule> getRule(Operation *op);
 
@@ -46,15 +49,22 @@ public:
   void infer(Operation *op);
   int64_t getRows() const { return rows; }
   int64_t getSample(Value tensor, int64_t dim);
+  /// The sample of an atom.
+  int64_t evaluate(unsigned atom);
+  bool holdsRows(int64_t sample) const { return sample && sample % rows == 0; }
   SymbolicShapes &getShapes() { return shapes; }
 
   /// Nothing if the op mixes the rows of `tensor`, which numbers the operands
   /// and then the results.
   std::optional<OpAxes> follow(Operation *op, unsigned tensor, BatchAxis axis);
+  /// As `follow`, from the operand `first`. The other operands' rows must lie
+  /// along with its own, and the results be rows, sums or statistics.
+  std::optional<OpAxes>
+  followAll(OpOperand &first,
+            function_ref<std::optional<BatchAxis>(Value)> getAxis);
 
 private:
   int64_t evaluate(Size size);
-  int64_t evaluate(unsigned atom);
   void assign(Size size, int64_t sample);
   std::optional<BatchAxis> reshape(Value from, BatchAxis axis, Value to);
   std::optional<OpAxes> followAlong(Operation *op, Value known, BatchAxis axis);

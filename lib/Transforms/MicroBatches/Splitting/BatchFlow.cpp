@@ -2,6 +2,7 @@
 
 #include "BatchFlow.h"
 
+#include "BareSums.h"
 #include "FreeRows.h"
 #include "graph/Dialect/Axes.h"
 #include "graph/Dialect/Gradients.h"
@@ -12,32 +13,32 @@
 using namespace mlir;
 using namespace mlir::graph;
 
-bool graph::isUnread(OpOperand &operand) {
-  Operation *op = operand.getOwner();
-  return isa<ShapeOp>(op) || (isa<DependOp>(op) && operand.getOperandNumber());
-}
-
-LogicalResult graph::refuseToSplit(Operation *op, const Twine &reason) {
+LogicalResult graph::refuseToSplit(Operation *op, const Twine &reason,
+                                   StringRef parts) {
   InFlightDiagnostic error = emitError(op->getLoc()) << '\'';
   if (auto prim = dyn_cast<PrimOp>(op))
     error << prim.getName();
   else
     error << op->getName().getStringRef();
-  return error << "' " << reason.str()
-               << ", so micro-batches cannot give the whole batch's loss. "
+  return error << "' " << reason.str() << ", so " << parts
+               << " cannot give the whole batch's loss. "
                   "micro_loss=\"mean\" (the pass's loss=mean) asks for the "
                   "mean of the parts' losses; batch_dims (dims) says where the "
                   "batch is";
 }
 
-static bool hasFloats(Value value) {
-  return isa<FloatType>(getElementTypeOrSelf(value));
+LogicalResult graph::refuseCoupling(Operation *op, StringRef parts) {
+  bool hasRule =
+      getRule(op) && (!isa<PrimOp>(op) || op->hasAttr(marks::shardingRule));
+  return refuseToSplit(
+      op,
+      hasRule ? "couples the samples of the batch"
+              : "has no rule that says that it keeps the samples apart",
+      parts);
 }
 
-static bool isZeros(Value value) {
-  if (auto repeat = value.getDefiningOp<BroadcastToOp>())
-    value = repeat.getX();
-  return matchPattern(value, m_AnyZeroFloat()) || matchPattern(value, m_Zero());
+static bool hasFloats(Value value) {
+  return isa<FloatType>(getElementTypeOrSelf(value));
 }
 
 static bool isScalar(Value value) {
@@ -122,25 +123,6 @@ Role BatchFlow::inherit(Operation *op) {
   return role;
 }
 
-std::optional<OpAxes> BatchFlow::followRows(Operation *op, OpOperand &rows) {
-  std::optional<OpAxes> found =
-      axes.follow(op, rows.getOperandNumber(), getRole(rows.get()).axis);
-  if (!found)
-    return std::nullopt;
-  for (OpOperand &operand : op->getOpOperands())
-    if (Role role = getRole(operand.get());
-        role.kind == Role::Rows && !isUnread(operand) &&
-        found->tensors[operand.getOperandNumber()] != role.axis)
-      return std::nullopt;
-  bool keepsRows = llvm::all_of(
-      ArrayRef(found->tensors).drop_front(op->getNumOperands()),
-      [](const std::optional<BatchAxis> &axis) { return axis.has_value(); });
-  // Only batch norm has a format, and results that are neither rows nor sums.
-  if (keepsRows || found->isSummed || isa<FormattedOpInterface>(op))
-    return found;
-  return std::nullopt;
-}
-
 /// A gradient's addends meet in the micro-batch, so that it has one total.
 bool BatchFlow::passesSum(Operation *op) {
   auto isSum = [&](Value value) { return getRole(value).kind == Role::Sum; };
@@ -176,46 +158,16 @@ bool BatchFlow::passesSum(Operation *op) {
   });
 }
 
-/// Leaves a bare sum, by taking out a mean's division or an accumulator, which
-/// would count once for each micro-batch. Returns whether it replaced the op,
-/// which stays for now, since the analysis knows values by address.
+/// Returns whether it replaced the op by a bare sum.
 bool BatchFlow::simplifySum(Operation *op) {
-  ImplicitLocOpBuilder builder(op->getLoc(), op->getContext());
-  builder.setInsertionPointAfter(op);
-  CountBuilder counts(builder);
   Operation *end = op->getNextNode();
-  Value replacement;
   if (auto mean = dyn_cast<ReduceMeanOp>(op)) {
-    Value x = mean.getX();
-    Type element = mean.getType().getElementType();
-    Type wide = element.isF64() ? element : builder.getF32Type();
-    Count count = 1;
-    for (int64_t axis : mean.getAxes())
-      count = counts.mul(
-          count,
-          counts.getSize(x, normalizeAxis(axis, getTensorType(x).getRank())));
-    if (step.wholeRows && getRole(x).isSmooth && lossOps.contains(op))
+    Count count = separateDivision(mean, step.wholeRows ? step.count : 1);
+    if (step.wholeRows && getRole(mean.getX()).isSmooth && lossOps.contains(op))
       means[count.getSize()].push_back(op);
-    Value divisor = counts.createScalar(
-        counts.mul(count, step.wholeRows ? step.count : 1), wide);
-    Value sum =
-        ReduceSumOp::create(builder, builder.createOrFold<CastOp>(x, wide),
-                            mean.getAxes(), mean.getKeepDims());
-    replacement = builder.createOrFold<CastOp>(
-        DivOp::create(builder, sum, divisor), element);
-  } else if (std::optional<unsigned> number = getRule(op)->accumulator) {
-    Value acc = op->getOperand(*number);
-    if (isZeros(acc))
-      return false;
-    Value zeros = counts.createZeros(getTensorType(acc), counts.getSizes(acc));
-    Operation *bare = builder.clone(*op);
-    bare->setOperand(*number, zeros);
-    replacement = AddOp::create(builder, op->getResult(0).getType(), acc,
-                                bare->getResult(0));
-  } else {
+  } else if (!separateAccumulator(op)) {
     return false;
   }
-  op->getResult(0).replaceAllUsesWith(replacement);
   for (Operation *added = op->getNextNode(); added != end;
        added = added->getNextNode()) {
     ownOps.insert(added);
@@ -295,7 +247,11 @@ LogicalResult BatchFlow::visit(Operation *op) {
       continue;
     rows = input;
     if (isOperand)
-      own = followRows(op, op->getOpOperand(number));
+      own = axes.followAll(op->getOpOperand(number), [&](Value value) {
+        Role other = getRole(value);
+        return other.kind == Role::Rows ? std::optional(other.axis)
+                                        : std::nullopt;
+      });
   }
 
   // A constant may have other readers, so it is bound only where it is summed.
@@ -323,11 +279,7 @@ LogicalResult BatchFlow::visit(Operation *op) {
       return failure();
   } else if (rows) {
     if (role.needsModel && (isAnswer || step.wholeRows))
-      return refuseToSplit(
-          op,
-          getRule(op) && (!isa<PrimOp>(op) || op->hasAttr(marks::shardingRule))
-              ? "couples the samples of the batch"
-              : "has no rule that says that it keeps the samples apart");
+      return refuseCoupling(op);
     role.round += role.needsModel;
     role.kind = Role::Same;
     describeWhole(op, role, rows);

@@ -68,7 +68,6 @@ private:
   void describeArguments();
   void dropCrossingEdges(DependOp depend);
   Role inherit(Operation *op);
-  std::optional<OpAxes> followRows(Operation *op, OpOperand &rows);
   bool passesSum(Operation *op);
   bool simplifySum(Operation *op);
   void describeWhole(Operation *op, Role role, Value rows);
@@ -93,11 +92,11 @@ private:
   int64_t leastRows = 0;
 };
 
-/// Whether the op only waits for the operand, or asks for its sizes.
-bool isUnread(OpOperand &operand);
-
 /// The error for an op that keeps the batch from being split exactly.
-LogicalResult refuseToSplit(Operation *op, const Twine &reason);
+LogicalResult refuseToSplit(Operation *op, const Twine &reason,
+                            StringRef parts = "micro-batches");
+/// That error, for an op that does not keep the rows apart.
+LogicalResult refuseCoupling(Operation *op, StringRef parts = "micro-batches");
 
 } // namespace mlir::graph
 

@@ -1,7 +1,10 @@
 // --split-micro-batches: reads the options, and checks that the step fits them.
 
 #include "PrepareComposites.h"
+#include "Ranks.h"
 #include "SplitStep.h"
+#include "graph/Dialect/CollectiveOps.h"
+#include "graph/Dialect/Marks.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Transforms/Attention/Passes.h"
 #include "graph/Transforms/Composites/Passes.h"
@@ -49,6 +52,7 @@ struct SplitMicroBatches : impl::SplitMicroBatchesBase<SplitMicroBatches> {
 
   LogicalResult readBatch(TrainingStep &step);
   LogicalResult checkParts(TrainingStep &step, FuncOp shorter);
+  LogicalResult checkRanks(TrainingStep &step);
   LogicalResult split();
 
   void runOnUnlinked() override {
@@ -113,6 +117,24 @@ LogicalResult SplitMicroBatches::checkParts(TrainingStep &step,
   return success();
 }
 
+LogicalResult SplitMicroBatches::checkRanks(TrainingStep &step) {
+  if (getOperation()->hasAttr(marks::devices))
+    return fail() << "the module is marked '" << marks::devices
+                  << "' already, so it cannot be given ranks";
+  // A static count of rows may have become any constant.
+  if (int64_t own = countRows(step.batch.front()); ShapedType::isStatic(own))
+    return fail()
+           << "ranks need a dynamic count of rows, but the step fixes it at "
+           << own;
+  if (loss == "mean")
+    for (auto [number, type] : llvm::enumerate(step.function.getResultTypes()))
+      if (!step.getUpdated(number) &&
+          !isa<FloatType>(getElementTypeOrSelf(type)))
+        return fail() << "result " << number << " is a " << type
+                      << ", which has no mean";
+  return success();
+}
+
 LogicalResult SplitMicroBatches::split() {
   if (count < 1 || count > maxMicroBatches)
     return fail() << "the limit is " << maxMicroBatches
@@ -123,14 +145,17 @@ LogicalResult SplitMicroBatches::split() {
                   << loss.getValue() << "'";
   if (rows < 0 || (rows && !fromPart && loss == "whole"))
     return fail() << "rows must be positive, and needs from-part";
-  if (count == 1)
+  if (ranks < 1 || ranks > maxDevices)
+    return fail() << "ranks must be from 1 to " << maxDevices << ", but is "
+                  << ranks.getValue();
+  if (count == 1 && ranks == 1)
     return success();
   ModuleOp module = getOperation();
   TrainingStep step{module.lookupSymbol<FuncOp>("main"), {}, count, 0};
   if (!step.function || step.function.isExternal() ||
       step.function.getNumResults() == 0)
     return fail() << "micro-batches need a graph.func @main that gives a loss";
-  if (failed(readBatch(step)))
+  if (failed(readBatch(step)) || (ranks > 1 && failed(checkRanks(step))))
     return failure();
   auto shorter = module.lookupSymbol<FuncOp>("main_shorter");
   int64_t own = countRows(step.batch.front());
@@ -152,14 +177,22 @@ LogicalResult SplitMicroBatches::split() {
     return failure();
   if (loss == "whole") {
     OpPassManager preparation = getPreparation(prepareComposites(module));
-    if (failed(runPipeline(preparation, module)))
+    if (failed(runPipeline(preparation, module)) ||
+        (ranks > 1 && failed(sumOverRanks(step, ranks, dims.size()))))
       return failure();
   }
   SymbolTable symbols(module);
-  if (loss == "whole")
-    return splitWholeBatch(step, symbols);
-  return splitIntoMeans(step, step.wholeRows % step.count ? shorter : FuncOp(),
-                        symbols);
+  if (step.wholeRows % step.count == 0)
+    shorter = nullptr;
+  if (count > 1 &&
+      failed(loss == "whole" ? splitWholeBatch(step, symbols)
+                             : splitIntoMeans(step, shorter, symbols)))
+    return failure();
+  if (ranks > 1 && loss == "mean")
+    averageOverRanks(step, ranks);
+  if (ranks > 1)
+    finishForRanks(step, ranks);
+  return success();
 }
 
 } // namespace

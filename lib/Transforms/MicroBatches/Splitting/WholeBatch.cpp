@@ -8,6 +8,7 @@
 #include "PartBuilder.h"
 #include "PartCalls.h"
 #include "SplitStep.h"
+#include "graph/Dialect/CollectiveOps.h"
 #include "mlir/IR/Matchers.h"
 
 #include <map>
@@ -109,7 +110,9 @@ void WholeBatch::orderOps() {
   constexpr int64_t never = int64_t(lastRound) + 1;
   int64_t lastEffect = -1;
   for (Operation &op : step.getBody().without_terminator()) {
-    bool hasEffects = !isMemoryEffectFree(&op) && !flow.getAxes(&op);
+    // All ranks reorder their all-reduces alike.
+    bool hasEffects =
+        !isMemoryEffectFree(&op) && !flow.getAxes(&op) && !isa<AllReduceOp>(op);
     int64_t round = hasEffects ? lastEffect : -1;
     for (auto [number, input] : llvm::enumerate(getInputs(&op)))
       if (!isa<DependOp>(op) || number == 0)

@@ -1,0 +1,369 @@
+"""One rank of a job under torchrun. It writes how each named case has ended."""
+
+import copy
+import json
+import os
+import signal
+import sys
+import traceback
+from functools import partial
+from pathlib import Path
+
+import pytest
+import torch
+import torch.distributed as dist
+import torch.nn.functional as F
+import torchvision
+from eager_loop import EagerStep, adamw, distances, train, train_exactly
+from stock_models import STOCK, Classifier, gpt2, images, text
+from test_train_step_models import NARROW, allowances, assert_within, draw
+from torch import nn
+from torch.distributed.device_mesh import init_device_mesh
+
+import graph_opt
+
+RANK, RANKS = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
+FOLDER = Path(sys.argv[1])
+dist.init_process_group("gloo", os.environ.get("STORE"), world_size=RANKS, rank=RANK)
+MESH = init_device_mesh("cpu", (RANKS,), mesh_dim_names=("dp",))
+TrainStep = partial(graph_opt.TrainStep, mesh=MESH)
+
+
+def share(batch, rank=RANK):
+    """Later ranks get more rows, and a small batch leaves the first ones none."""
+    rows = len(next(iter(batch.values())))
+    begin, end = (rows * n * (n + 1) // (RANKS * (RANKS + 1)) for n in (rank, rank + 1))
+    own = {name: x[begin:end] for name, x in batch.items()}
+    if "attention_mask" in own and end > begin:
+        whole, length = (
+            batch["attention_mask"].shape,
+            own["attention_mask"].sum(1).max(),
+        )
+        own = {n: x[:, :length] if x.shape == whole else x for n, x in own.items()}
+    return own
+
+
+def assert_same_on_all(value):
+    each = [None] * RANKS
+    dist.all_gather_object(each, value)
+    torch.testing.assert_close(each, [each[0]] * RANKS, rtol=0, atol=0)
+
+
+def train_shares(model, batches, dtype, **options):
+    step, results = train(TrainStep, model, map(share, batches), dtype, **options)
+    assert_same_on_all(results)
+    assert step.fallbacks == []
+    return step, results
+
+
+def stock(name, micro_batches):
+    found, options = STOCK[name], {"micro_batches": int(micro_batches)}
+    model, batches = draw(found.build, found.batch, 0)
+    exact = train_exactly(model, batches, name in NARROW)
+    dtype = torch.float32 if name in NARROW else torch.float64
+    step, actual = train_shares(model, batches, dtype, **options)
+    limits = allowances(found.build, found.batch) if name in NARROW else {}
+    assert_within(actual, exact, lambda result: limits.get(result, 1e-9))
+    assert step.compilations <= 2
+
+
+def resnet():
+    network = torchvision.models.ResNet(
+        torchvision.models.resnet.BasicBlock, [1, 1, 1, 1], num_classes=5
+    )
+    network.layer3 = network.layer4 = nn.Identity()
+    network.fc = nn.Linear(128, 5)
+    return Classifier(network)
+
+
+def pictures(rows, length):
+    return images(rows, length, size=24)
+
+
+def sync_batch_norm():
+    model, batches = draw(resnet, pictures, 0)
+    exact = train_exactly(model, batches, False)
+    model = nn.SyncBatchNorm.convert_sync_batchnorm(model)
+    assert_within(train_shares(model, batches, torch.float64)[1], exact, lambda _: 1e-9)
+    with pytest.raises(graph_opt.Error, match="bn1 is a SyncBatchNorm, which takes"):
+        train_shares(model, batches, torch.float64, micro_batches=2)
+
+
+class LikeDdp(EagerStep):
+    """Each rank has its own statistics, and its loss counts as its labels do."""
+
+    def loss(self, **batch):
+        total, kept = 0, None
+        for rank in range(RANKS):
+            own = share(batch, rank)
+            buffers = {name: x.clone() for name, x in self.model.named_buffers()}
+            if rows := len(own["labels"]):
+                loss = torch.func.functional_call(self.model, buffers, (), own)
+                total = total + loss * rows / len(batch["labels"])
+            kept = kept or buffers
+        self.model.load_state_dict(kept, strict=False)
+        return total
+
+
+def own_batch_norm():
+    # Rank 0 always has a row.
+    shapes = [(10 + n % 3, 0) for n in range(10)]
+    model, batches = draw(resnet, pictures, 0, shapes)
+    exact = train(LikeDdp, model, batches, torch.float64)[1]
+    assert_within(train_shares(model, batches, torch.float64)[1], exact, lambda _: 1e-9)
+
+
+def samples(rows, _length=0):
+    x = torch.randn(rows, 3, 4)
+    x[::2, 2:] = 0
+    return {"x": x, "y": torch.randint(3, (rows, 3)).float()}
+
+
+def penalty(model):
+    return sum(p.square().sum() for p in model.parameters()) / 100
+
+
+def dice(model, x, y):
+    p = model(x).squeeze(-1).sigmoid()
+    return 1 - 2 * (p * y).sum() / (p.sum() + y.sum() + 1)
+
+
+LOSSES = {
+    "mean": lambda m, x, y: F.mse_loss(m(x).squeeze(-1), y),
+    "sum": lambda m, x, y: (m(x) + m.bias).sum(),
+    "by_rows": lambda m, x, y: m(x).square().sum() / x.shape[0],
+    "unmasked": lambda m, x, y: m(x).square().sum() / (y.numel() + 1 - (y == 0).sum()),
+    "penalty": lambda m, x, y: m(x).square().mean() + penalty(m),
+    "root": lambda m, x, y: m(x).square().mean().sqrt(),
+    "variance": lambda m, x, y: m(x).var(),
+    "largest": lambda m, x, y: m(x).amax(),
+    "dice": dice,
+}
+
+
+def loss(name, micro_batches):
+    model, batches = draw(partial(nn.Linear, 4, 1), samples, 0)
+    exact = train_exactly(model, batches, False, loss_fn=LOSSES[name])
+    options = {"loss_fn": LOSSES[name], "micro_batches": int(micro_batches)}
+    actual = train_shares(model, batches, torch.float64, **options)[1]
+    assert_within(actual, exact, lambda _: 1e-9)
+
+
+def contrast(model, x, y):
+    scores = model(x).flatten(1)
+    return (scores @ scores.T).square().mean()
+
+
+def coupled(micro_batches):
+    count = int(micro_batches)
+
+    def in_parts(model, **batch):
+        parts = [
+            x for r in range(RANKS) for x in share(batch, r)["x"].tensor_split(count)
+        ]
+        return torch.stack([contrast(model, x, None) for x in parts if len(x)]).mean()
+
+    model, batches = draw(partial(nn.Linear, 4, 1), samples, 0)
+    options = {"loss_fn": contrast, "micro_batches": count}
+    with pytest.raises(graph_opt.Error, match=r"couples the samples.*ranks cannot"):
+        train_shares(model, batches, torch.float64, **options)
+    actual = train_shares(model, batches, torch.float64, micro_loss="mean", **options)
+    exact = train_exactly(model, batches, False, loss_fn=in_parts)
+    assert_within(actual[1], exact, lambda _: 1e-9)
+
+
+def linear_step(loss_fn=LOSSES["mean"], width=1, lr=0.1, **options):
+    model = nn.Linear(4, width)
+    return TrainStep(model, torch.optim.SGD(model.parameters(), lr), loss_fn, **options)
+
+
+def first_weights():
+    torch.manual_seed(0)
+    expected = nn.Linear(4, 1).state_dict()
+    torch.manual_seed(RANK)
+    torch.testing.assert_close(
+        linear_step().model.state_dict(), expected, rtol=0, atol=0
+    )
+
+
+def further_results():
+    def scored(model, x, y):
+        scores = model(x).squeeze(-1)
+        return F.mse_loss(scores, y), scores, (y > 0).sum()
+
+    step = linear_step(scored)
+    torch.manual_seed(0)
+    batch = samples(10)
+    whole, own = scored(step.model, **batch), scored(step.model, **share(batch))
+    for call in step.evaluate, step:
+        torch.testing.assert_close(call(**share(batch)), (whole[0], own[1], whole[2]))
+
+
+def other_optimizer():
+    model, batches = draw(partial(nn.Linear, 4, 1), samples, 0)
+    models = [copy.deepcopy(model) for _ in range(2)]
+    own, eager = (
+        kind(m, torch.optim.RMSprop(m.parameters()), LOSSES["mean"])
+        for kind, m in zip((TrainStep, EagerStep), models, strict=True)
+    )
+    for batch in batches:
+        torch.testing.assert_close(own(**share(batch)), eager(**batch))
+    torch.testing.assert_close(*(m.state_dict() for m in models))
+
+
+def autocast():
+    model, batches = draw(gpt2, text, 0, [(6, 9), (6, 12), (3, 7)])
+    exact, options = train_exactly(model, batches), {"autocast": torch.float16}
+    actual = train_shares(model, batches, torch.float32, **options)[1]
+    assert_within(actual, exact, allowances(gpt2, text, 3, **options).get)
+
+
+def dropout():
+    def dropped(model, x, y):
+        kept = F.dropout(x)
+        return model(kept).square().mean(), kept
+
+    step = linear_step(dropped)
+    torch.manual_seed(0)
+    masks = [None] * RANKS
+    dist.all_gather_object(masks, step(torch.ones(8, 3, 4), 0)[1].tolist())
+    assert len(set(map(str, masks))) == RANKS
+    assert_same_on_all(step.model.state_dict())
+
+
+def resumable():
+    model, batches = draw(partial(gpt2, n_layer=1), text, 0)
+    return model.double(), batches
+
+
+def save():
+    model, batches = resumable()
+    step = TrainStep(model, adamw(model))
+    for batch in batches[:5]:
+        step(**share(batch))
+    if RANK == 0:
+        torch.save(step.state_dict(), FOLDER.parent / "checkpoint.pt")
+
+
+def resume():
+    (model, batches), (eager, _) = resumable(), resumable()
+    step, whole = TrainStep(model, adamw(model)), EagerStep(eager, adamw(eager))
+    step.load_state_dict(torch.load(FOLDER.parent / "checkpoint.pt"))
+    for batch in batches:
+        whole(**batch)
+    for batch in batches[5:]:
+        step(**share(batch))
+    # Its loss is in f32.
+    assert max(distances(model.state_dict(), eager.state_dict()).values()) < 1e-5
+
+
+def bad_data():
+    model, (batch,) = draw(gpt2, text, 0, [(10, 8)])
+    step = TrainStep(model, adamw(model), micro_batches=2)
+    step(**share(batch))
+    before = copy.deepcopy((model.state_dict(), step.optimizer.state_dict()["state"]))
+    for name in "input_ids", "labels":
+        bad = copy.deepcopy(batch)
+        bad[name][-1, 1] = 1000
+        with pytest.raises(graph_opt.Error, match=f"(?s)rank {RANKS - 1}: .*1000"):
+            step(**share(bad))
+        state = step.state_dict()
+        after = state["model"], state["optimizer"]["state"]
+        torch.testing.assert_close(after, before, rtol=0, atol=0)
+    assert_same_on_all(step(**share(batch)))
+
+
+def disagreements():
+    def refused(message):
+        return pytest.raises(graph_opt.Error, match=message)
+
+    is_odd, batch = RANK == 1, samples(2)
+    with refused(r"differ in weight: .*\[1, 4\] on rank 0, but .*\[2, 4\] on rank 1"):
+        linear_step(width=1 + is_odd)
+    with refused("differ in micro_batches: 1 on rank 0, but 2 on rank 1"):
+        linear_step(micro_batches=1 + is_odd)
+    with refused("differ in lr of group 0: 0.1 on rank 0, but 0.2 on rank 1"):
+        linear_step(lr=0.2 if is_odd else 0.1)(**batch)
+    with refused("ranks 0 and 1 have traced different steps"):
+        linear_step(LOSSES["root" if is_odd else "mean"])(**batch)
+    with refused("the step fixes it"):
+        linear_step(lambda m, x, y: m(x).sum() / int(x.shape[0]))(**batch)
+    other = init_device_mesh("cpu", (RANKS // 2, 2), mesh_dim_names=("dp", "tp"))
+    with refused("only data parallelism is supported.*'tp': 2"):
+        linear_step(mesh=other)
+    step = linear_step()
+    with refused("what they do: training on rank 0, but evaluating on rank 1"):
+        (step.evaluate if is_odd else step)(**batch)
+    with refused("x needs a gradient"):
+        step(**batch | {"x": batch["x"].requires_grad_(is_odd) * 1})
+    assert_same_on_all(step(**samples(2)))
+
+
+def lone_compilation():
+    step = linear_step()
+    step(**samples(2))
+    step(**samples(5))
+    if RANK == 1:
+        step.model.register_forward_hook(lambda *_: None)
+    assert_same_on_all(step(**samples(2)))
+
+
+def torn_update():
+    def hook(*_):
+        if RANK == 1 and failing:
+            raise ValueError("no disk")
+
+    step, failing = linear_step(), True
+    state = copy.deepcopy(step.state_dict())
+    step.optimizer.register_step_pre_hook(hook)
+    with pytest.raises(graph_opt.Error, match=r"rank 1: ValueError.*no disk"):
+        step(**samples(2))
+    failing = False
+    for call in [partial(step, **samples(2))] + [step.state_dict] * (RANK != 1):
+        with pytest.raises(graph_opt.Error, match="not all ranks have finished"):
+            call()
+    step.load_state_dict(state)
+    step(**samples(2))
+    assert_same_on_all(step.model.state_dict())
+
+
+@torch.library.custom_op("cases::last_rank_dies", mutates_args=())
+def last_rank_dies(x: torch.Tensor) -> torch.Tensor:
+    if RANK == RANKS - 1 and x.isnan().any():
+        os.kill(os.getpid(), signal.SIGKILL)
+    return x.clone()
+
+
+last_rank_dies.register_fake(torch.empty_like)
+
+
+def departure(how):
+    def risky(model, x, y):
+        return model(last_rank_dies(x)).square().mean()
+
+    step = linear_step(risky, micro_loss="mean")
+    batch = samples(2)
+    step(**batch)
+    before = copy.deepcopy(step.model.state_dict())
+    if RANK == RANKS - 1 and how == "left":
+        return
+    batch["x"][0] = torch.nan
+    for _ in range(2):
+        with pytest.raises(graph_opt.Error, match=f"rank {RANKS - 1} has {how}"):
+            step(**batch)
+    torch.testing.assert_close(step.state_dict()["model"], before, rtol=0, atol=0)
+
+
+def main():
+    with (FOLDER / str(RANK)).open("w", buffering=1) as report:
+        for case in sys.argv[2:]:
+            name, *arguments = case.split(":")
+            try:
+                globals()[name](*arguments)
+                outcome = "passed"
+            except (Exception, pytest.fail.Exception):
+                outcome = traceback.format_exc()
+            print(json.dumps([case, outcome]), file=report)
+
+
+main()
