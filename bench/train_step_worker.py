@@ -9,7 +9,7 @@ import re
 import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TextIO
 
 import torch
 from step_worker import read_memory, start_watching_memory
@@ -113,19 +113,14 @@ class Job:
         return sum(x.nbytes for state in states for x in state.values())
 
 
-def main() -> None:
-    work, side, limit = sys.argv[1:]
+def open_replies() -> TextIO:
     # Whatever a library prints must not pass for a reply.
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
-    job = Job(work, side)
-    if side == "least":
-        print(json.dumps({"planned": job.least_limit()}), file=replies)
-        return
-    if side == "checkpointed":
-        job.model.gradient_checkpointing_enable()
-    is_ours = side not in ("eager", "inductor")
-    step = job.ours(int(limit) or None) if is_ours else job.pytorch(side == "inductor")
+    return replies
+
+
+def serve(job: Job, step: Callable[..., Any], replies: TextIO) -> None:
     baseline = start_watching_memory()
     for number, _ in enumerate(sys.stdin):
         start = time.perf_counter()
@@ -134,12 +129,27 @@ def main() -> None:
             "seconds": time.perf_counter() - start,
             "loss": loss,
             "resident": read_memory("VmHWM") - baseline - job.count_state(),
+            "peak": read_memory("VmHWM"),
             "planned": getattr(step, "peak_bytes", 0),
             "gradients": sum(x.nbytes for x in job.model.parameters()),
         }
         if number == 0 and "MALLOC_MMAP_MAX_" not in os.environ:
             start_watching_memory()
         print(json.dumps(reply), file=replies)
+
+
+def main() -> None:
+    work, side, limit = sys.argv[1:]
+    replies = open_replies()
+    job = Job(work, side)
+    if side == "least":
+        print(json.dumps({"planned": job.least_limit()}), file=replies)
+        return
+    if side == "checkpointed":
+        job.model.gradient_checkpointing_enable()
+    is_ours = side not in ("eager", "inductor")
+    step = job.ours(int(limit) or None) if is_ours else job.pytorch(side == "inductor")
+    serve(job, step, replies)
 
 
 if __name__ == "__main__":

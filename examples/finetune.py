@@ -14,6 +14,8 @@ from typing import Any
 
 import torch
 from torch.distributed.device_mesh import init_device_mesh
+from torch.distributed.tensor import DTensor
+from torch.utils._pytree import tree_map_only
 from tqdm import tqdm
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
@@ -44,6 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--lr", type=float, default=5e-5, help="AdamW's learning rate")
     add("--warmup", type=positive, default=10, help="steps until that rate")
     add("--bf16", action="store_true", help="autocast to bf16")
+    add("--shard", action="store_true", help="the weights, among torchrun's processes")
     add("--seed", type=int, default=0, help="of the order and of dropout")
     add("--checkpoint", type=Path, default=Path("finetune.pt"), help="read and written")
     add("--save-every", type=positive, default=50, help="steps")
@@ -112,6 +115,7 @@ def main() -> None:
         clip_grad_norm=1.0,
         autocast=torch.bfloat16 if options.bf16 else None,
         mesh=mesh,
+        shard_optimizer=options.shard and ranks > 1,
     )
 
     settings = {name: getattr(options, name) for name in SETTINGS}
@@ -138,15 +142,19 @@ def main() -> None:
             is_due = (
                 len(losses) % options.save_every == 0 or len(losses) == options.steps
             )
-            if is_due and rank == 0:
-                state = {"step": step.state_dict(), "scheduler": scheduler.state_dict()}
+            if is_due:
+                # One file serves any count of processes.
+                whole = tree_map_only(DTensor, DTensor.full_tensor, step.state_dict())
+                state = {"step": whole, "scheduler": scheduler.state_dict()}
                 state |= {"settings": settings, "losses": losses}
-                save(state, options.checkpoint)
+                if rank == 0:
+                    save(state, options.checkpoint)
+    weights = step.full_state_dict()
     if rank > 0:
         return
     print(f"step {len(losses)}: loss {losses[-1]:.4f}, saved in {options.checkpoint}")
     if options.output:
-        model.save_pretrained(options.output)
+        model.save_pretrained(options.output, state_dict=weights)
         tokenizer.save_pretrained(options.output)
 
 

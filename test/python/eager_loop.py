@@ -8,6 +8,8 @@ from torch.nn.modules.batchnorm import _BatchNorm
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_map, tree_map_only
 
+from graph_opt.training.shards import whole
+
 
 class EagerStep:
     """Micro-batches matter only to batch norm, which is then run on the parts."""
@@ -87,9 +89,9 @@ def train(kind, original, batches, dtype, **options):
     results = {"losses": torch.stack([step(**converted(b, dtype)) for b in batches])}
     for name, parameter in model.named_parameters():
         assert parameter.grad is None
-        results[f"change/{name}"] = parameter.detach() - before[name]
+        results[f"change/{name}"] = whole(parameter.detach()) - before[name]
         for key, state in optimizer.state.get(parameter, {}).items():
-            results[f"{key}/{name}"] = state
+            results[f"{key}/{name}"] = whole(state)
     return step, results | {f"buffer/{n}": x for n, x in model.named_buffers()}
 
 

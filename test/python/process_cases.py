@@ -12,21 +12,26 @@ from pathlib import Path
 import pytest
 import torch
 import torch.distributed as dist
+import torch.distributed.checkpoint as dcp
 import torch.nn.functional as F
 import torchvision
 from eager_loop import EagerStep, adamw, distances, train, train_exactly
 from stock_models import STOCK, Classifier, gpt2, images, text
 from test_train_step_models import NARROW, allowances, assert_within, draw
 from torch import nn
+from torch.distributed.checkpoint.state_dict import get_state_dict, set_state_dict
 from torch.distributed.device_mesh import init_device_mesh
 
 import graph_opt
+from graph_opt.training import shards
 
 RANK, RANKS = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
 FOLDER = Path(sys.argv[1])
 dist.init_process_group("gloo", os.environ.get("STORE"), world_size=RANKS, rank=RANK)
 MESH = init_device_mesh("cpu", (RANKS,), mesh_dim_names=("dp",))
 TrainStep = partial(graph_opt.TrainStep, mesh=MESH)
+# These models are small.
+shards._LEAST_SHARD_BYTES = 4
 
 
 def share(batch, rank=RANK):
@@ -56,8 +61,9 @@ def train_shares(model, batches, dtype, **options):
     return step, results
 
 
-def stock(name, micro_batches):
-    found, options = STOCK[name], {"micro_batches": int(micro_batches)}
+def stock(name, micro_batches, sharded=""):
+    found = STOCK[name]
+    options = {"micro_batches": int(micro_batches), "shard_optimizer": bool(sharded)}
     model, batches = draw(found.build, found.batch, 0)
     exact = train_exactly(model, batches, name in NARROW)
     dtype = torch.float32 if name in NARROW else torch.float64
@@ -65,6 +71,11 @@ def stock(name, micro_batches):
     limits = allowances(found.build, found.batch) if name in NARROW else {}
     assert_within(actual, exact, lambda result: limits.get(result, 1e-9))
     assert step.compilations <= 2
+    held = [*step.model.parameters()]
+    held += [state["exp_avg"] for state in step.optimizer.state.values()]
+    part = sum(shards.own_part(x).numel() for x in held) / sum(x.numel() for x in held)
+    assert part == pytest.approx(1 / RANKS if sharded else 1, rel=0.02)
+    assert ("reduce_scatter" in str(step.module)) == bool(sharded)
 
 
 def resnet():
@@ -80,11 +91,14 @@ def pictures(rows, length):
     return images(rows, length, size=24)
 
 
-def sync_batch_norm():
+def sync_batch_norm(sharded=""):
     model, batches = draw(resnet, pictures, 0)
     exact = train_exactly(model, batches, False)
-    model = nn.SyncBatchNorm.convert_sync_batchnorm(model)
-    assert_within(train_shares(model, batches, torch.float64)[1], exact, lambda _: 1e-9)
+    model = nn.SyncBatchNorm.convert_sync_batchnorm(model).to(
+        memory_format=torch.channels_last
+    )
+    actual = train_shares(model, batches, torch.float64, shard_optimizer=bool(sharded))
+    assert_within(actual[1], exact, lambda _: 1e-9)
     with pytest.raises(graph_opt.Error, match="bn1 is a SyncBatchNorm, which takes"):
         train_shares(model, batches, torch.float64, micro_batches=2)
 
@@ -141,10 +155,11 @@ LOSSES = {
 }
 
 
-def loss(name, micro_batches):
+def loss(name, micro_batches, sharded=""):
     model, batches = draw(partial(nn.Linear, 4, 1), samples, 0)
     exact = train_exactly(model, batches, False, loss_fn=LOSSES[name])
     options = {"loss_fn": LOSSES[name], "micro_batches": int(micro_batches)}
+    options["shard_optimizer"] = bool(sharded)
     actual = train_shares(model, batches, torch.float64, **options)[1]
     assert_within(actual, exact, lambda _: 1e-9)
 
@@ -202,19 +217,23 @@ def further_results():
 def other_optimizer():
     model, batches = draw(partial(nn.Linear, 4, 1), samples, 0)
     models = [copy.deepcopy(model) for _ in range(2)]
+    kinds = partial(TrainStep, shard_optimizer=True), EagerStep
     own, eager = (
-        kind(m, torch.optim.RMSprop(m.parameters()), LOSSES["mean"])
-        for kind, m in zip((TrainStep, EagerStep), models, strict=True)
+        kind(m, torch.optim.RMSprop(m.parameters()), LOSSES["mean"], clip_grad_norm=1)
+        for kind, m in zip(kinds, models, strict=True)
     )
     for batch in batches:
         torch.testing.assert_close(own(**share(batch)), eager(**batch))
-    torch.testing.assert_close(*(m.state_dict() for m in models))
+    torch.testing.assert_close(own.full_state_dict(), models[1].state_dict())
+    torch.testing.assert_close(own.evaluate(**share(batch)), eager.loss(**batch))
 
 
 def autocast():
     model, batches = draw(gpt2, text, 0, [(6, 9), (6, 12), (3, 7)])
     exact, options = train_exactly(model, batches), {"autocast": torch.float16}
-    actual = train_shares(model, batches, torch.float32, **options)[1]
+    _, actual = train_shares(
+        model, batches, torch.float32, shard_optimizer=True, **options
+    )
     assert_within(actual, exact, allowances(gpt2, text, 3, **options).get)
 
 
@@ -231,30 +250,44 @@ def dropout():
     assert_same_on_all(step.model.state_dict())
 
 
-def resumable():
-    model, batches = draw(partial(gpt2, n_layer=1), text, 0)
-    return model.double(), batches
+def resumable(kind, **options):
+    model, batches = draw(gpt2, text, 0)
+    model.register_parameter("unused", nn.Parameter(torch.ones(8)))
+    return kind(model.double(), adamw(model), **options), batches
 
 
 def save():
-    model, batches = resumable()
-    step = TrainStep(model, adamw(model))
+    step, batches = resumable(TrainStep, shard_optimizer=True)
     for batch in batches[:5]:
         step(**share(batch))
-    if RANK == 0:
-        torch.save(step.state_dict(), FOLDER.parent / "checkpoint.pt")
+    dcp.save(step.state_dict(), checkpoint_id=FOLDER.parent / "checkpoint")
 
 
-def resume():
-    (model, batches), (eager, _) = resumable(), resumable()
-    step, whole = TrainStep(model, adamw(model)), EagerStep(eager, adamw(eager))
-    step.load_state_dict(torch.load(FOLDER.parent / "checkpoint.pt"))
+def resume(into):
+    whole, batches = resumable(EagerStep)
     for batch in batches:
         whole(**batch)
+    load = partial(dcp.load, checkpoint_id=FOLDER.parent / "checkpoint")
+    if into == "plain":
+        step = resumable(EagerStep)[0]
+        model, optimizer = get_state_dict(step.model, step.optimizer)
+        load(state := {"model": model, "optimizer": optimizer})
+        set_state_dict(
+            step.model,
+            step.optimizer,
+            model_state_dict=state["model"],
+            optim_state_dict=state["optimizer"],
+        )
+    else:
+        step = resumable(TrainStep, shard_optimizer=into == "sharded")[0]
+        load(state := step.state_dict())
+        step.load_state_dict(state)
+        assert step.model.unused not in step.optimizer.state
     for batch in batches[5:]:
-        step(**share(batch))
+        step(**batch if into == "plain" else share(batch))
+    weights = {name: shards.whole(x) for name, x in step.model.state_dict().items()}
     # Its loss is in f32.
-    assert max(distances(model.state_dict(), eager.state_dict()).values()) < 1e-5
+    assert max(distances(weights, whole.model.state_dict()).values()) < 1e-5
 
 
 def bad_data():

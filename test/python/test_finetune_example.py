@@ -20,7 +20,7 @@ def finetune(tmp_path, monkeypatch):
     tokenizer = PreTrainedTokenizerFast(tokenizer_object=words, eos_token="w1")
     torch.manual_seed(0)
     for folder, dropout in ("model", 0.1), ("steady", 0.0):
-        for part in tokenizer, gpt2(dropout):
+        for part in tokenizer, gpt2(dropout, n_inner=1024):
             part.save_pretrained(tmp_path / folder)
     monkeypatch.chdir(tmp_path)
 
@@ -59,5 +59,7 @@ def test_two_processes_go_on_from_one(finetune):
     text = "\n".join(LINES).encode()
     alone = finetune(text, "alone.pt", "--model steady --steps 8")
     finetune(text, "shared.pt", "--model steady --steps 2")
-    shared = finetune(text, "shared.pt", "--model steady --steps 8", processes=2)
+    shared = finetune(
+        text, "shared.pt", "--model steady --steps 8 --shard", processes=2
+    )
     assert shared["losses"] == pytest.approx(alone["losses"], rel=1e-5)

@@ -17,10 +17,16 @@ SCRIPT = Path(__file__).with_name("process_cases.py")
 SPLIT_LOSSES = "mean", "sum", "by_rows", "unmasked", "penalty", "root"
 # The job of 2 resumes from that of 4.
 CASES = {
-    4: ["stock:llama:2", "sync_batch_norm", "bad_data", "disagreements", "save"],
-    2: [
-        *(f"stock:{name}" for name in ("llama:1", "llama:4", "t5:1", "vit:2")),
+    4: [
+        "stock:llama:2:sharded",
         "sync_batch_norm",
+        "bad_data",
+        "disagreements",
+        "save",
+    ],
+    2: [
+        *(f"stock:{name}" for name in ("llama:1", "llama:4", "t5:1:sharded")),
+        "sync_batch_norm:sharded",
         "own_batch_norm",
         *(f"loss:{name}:{parts}" for name in SPLIT_LOSSES for parts in (1, 3)),
         *(f"loss:{name}:1" for name in ("variance", "largest", "dice")),
@@ -31,7 +37,8 @@ CASES = {
         "other_optimizer",
         "autocast",
         "dropout",
-        "resume",
+        "loss:penalty:2:sharded",
+        *(f"resume:{into}" for into in ("sharded", "replicated", "plain")),
         "lone_compilation",
         "torn_update",
         "departure:left",

@@ -20,6 +20,10 @@ struct CommunicationResource
 DenseIntElementsAttr getGroupsAttr(MLIRContext *context,
                                    ArrayRef<int64_t> ranks, int64_t groupSize);
 
+inline DenseIntElementsAttr getGroupOfAll(MLIRContext *context, int64_t ranks) {
+  return getGroupsAttr(context, llvm::to_vector(llvm::seq(ranks)), ranks);
+}
+
 inline int64_t getGroupSize(DenseIntElementsAttr groups) {
   return groups.getType().getDimSize(1);
 }

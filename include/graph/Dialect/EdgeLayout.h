@@ -21,6 +21,13 @@ struct EdgeLayout {
   SmallVector<SmallVector<int64_t, 2>> dims;
   int64_t firstRank = 0;
 
+  /// All ranks split dimension `dim` of a tensor that has `numDims`.
+  static EdgeLayout along(int64_t dim, int64_t numDims, int64_t ranks) {
+    EdgeLayout layout{{ranks}};
+    layout.dims.resize(numDims);
+    layout.dims[dim] = {0};
+    return layout;
+  }
   /// Reads and checks the mark of an argument or a result of `function`, which
   /// must have one.
   static FailureOr<EdgeLayout> ofArgument(FunctionOpInterface function,

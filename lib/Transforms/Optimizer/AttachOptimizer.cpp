@@ -3,7 +3,9 @@
 #include "ParameterGroups.h"
 #include "StepEditor.h"
 #include "graph/Analysis/Bytes.h"
+#include "graph/Dialect/CollectiveOps.h"
 #include "graph/Dialect/Composites/OptimizerOps.h"
+#include "graph/Dialect/EdgeLayout.h"
 #include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Transforms/Optimizer/Passes.h"
 #include "graph/Transforms/Remarks.h"
@@ -93,10 +95,18 @@ UpdateBuilder::Inputs UpdateBuilder::addInputs(const ParameterGroup &group) {
 Expr UpdateBuilder::measure(ArrayRef<unsigned> parameters) {
   if (parameters.empty())
     return e.integer(0).to(builder.getF32Type());
-  return e.create<GlobalNormOp>(
-      llvm::map_to_vector(parameters, [&](unsigned parameter) {
-        return e.read(editor.getGradients().lookup(parameter));
-      }));
+  expr::Results whole, sharded;
+  for (unsigned parameter : parameters)
+    (step.getArgAttr(parameter, marks::layout) ? sharded : whole)
+        .push_back(e.read(editor.getGradients().lookup(parameter)));
+  if (!sharded.empty()) {
+    // All ranks' norms stand for their parts.
+    Value own = expr::reshape(e.create<GlobalNormOp>(sharded), {1}).value;
+    Value each = AllGatherOp::create(
+        builder, own, getGroupOfAll(step.getContext(), *getDeviceCount(step)));
+    whole.push_back(e.read(each));
+  }
+  return e.create<GlobalNormOp>(whole);
 }
 
 /// In at least f32 if it is scaled, so that the update is rounded once.
@@ -188,6 +198,17 @@ LogicalResult UpdateBuilder::build(ArrayRef<ParameterGroup> groups, bool clips,
   return failure(e.hasFailed());
 }
 
+static bool isWholeOrUnrepeated(FunctionOpInterface step, unsigned argument) {
+  if (!step.getArgAttr(argument, marks::layout))
+    return true;
+  EdgeLayout layout =
+      EdgeLayout::ofArgument(step, argument).value_or(EdgeLayout());
+  int64_t parts = 1;
+  for (unsigned dim : llvm::seq(layout.dims.size()))
+    parts *= layout.getParts(dim);
+  return parts == getDeviceCount(step);
+}
+
 static bool isFloatTensor(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   return type && isa<FloatType>(type.getElementType());
@@ -212,6 +233,11 @@ struct AttachOptimizer : graph::impl::AttachOptimizerBase<AttachOptimizer> {
                << "argument " << number
                << " and its gradient must be float tensors, and no result may "
                   "update it already";
+    for (unsigned number : llvm::make_first_range(editor.getGradients()))
+      if ((clip || lossScale != -1) && !isWholeOrUnrepeated(step, number))
+        return step.emitError()
+               << "the norm needs argument " << number
+               << " whole, or split so that each device has a part of its own";
     if (int64_t number = lossScale;
         number != -1 &&
         (number < 0 || number >= step.getNumArguments() ||

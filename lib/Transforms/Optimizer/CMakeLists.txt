@@ -3,4 +3,5 @@ graph_layer(Optimizer
   SOURCES
     AttachOptimizer.cpp
     ParameterGroups.cpp
+    ShardWeights.cpp
     StepEditor.cpp)

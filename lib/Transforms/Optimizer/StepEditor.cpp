@@ -2,6 +2,7 @@
 
 #include "StepEditor.h"
 
+#include "graph/Dialect/EdgeLayout.h"
 #include "graph/Dialect/Gradients.h"
 #include "graph/Dialect/GraphOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -51,6 +52,9 @@ void StepEditor::addUpdate(BlockArgument argument, Value value) {
   addResult(value);
   added.back().marks.set(marks::updates,
                          builder.getI64IntegerAttr(argument.getArgNumber()));
+  if (DictionaryAttr own = argumentMarks[argument.getArgNumber()];
+      own && own.contains(marks::layout))
+    added.back().marks.set(marks::layout, own.get(marks::layout));
 }
 
 void StepEditor::finish() {

@@ -58,7 +58,14 @@ def describe(value: Any, depth: int = 2) -> Hashable:
 
 def describe_tensors(tensors: Sequence[torch.Tensor]) -> Hashable:
     return tuple(
-        (x.shape, x.dtype, x.device, x.requires_grad, *(x._backward_hooks or ()))
+        (
+            x.shape,
+            x.dtype,
+            x.device,
+            x.requires_grad,
+            type(x),
+            *(x._backward_hooks or ()),
+        )
         for x in tensors
     )
 

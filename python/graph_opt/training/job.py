@@ -3,15 +3,13 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 
 from graph_opt._native import Communicator, Error
 from graph_opt.interrupts import deferred_interrupts
-
-if TYPE_CHECKING:
-    from graph_opt.training.wire import Wire
+from graph_opt.training.shards import is_sharded
 
 
 class _KnownToAllError(Error):
@@ -26,6 +24,7 @@ class Job:
     """Of one process."""
 
     ranks = 1
+    mesh: Any = None
     communicator: Communicator | None = None
     # Why the ranks' states may differ.
     damage: str | None = None
@@ -51,9 +50,11 @@ class Job:
 
 
 class ProcessJob(Job):
-    def __init__(self, wire: "Wire") -> None:
-        self._wire = wire
-        self.ranks, self.communicator = wire.size, wire.communicator
+    def __init__(self, mesh: Any) -> None:
+        from graph_opt.training.wire import connect
+
+        self._wire = wire = connect(mesh.get_group())
+        self.mesh, self.ranks, self.communicator = mesh, wire.size, wire.communicator
 
     def _exchange(self, **fields: Any) -> list[dict[str, Any]]:
         try:
@@ -82,16 +83,17 @@ class ProcessJob(Job):
 
     def adopt(self, tensors: Mapping[str, torch.Tensor]) -> None:
         for name, x in tensors.items():
-            if not x.is_cpu or type(x) not in (torch.Tensor, torch.nn.Parameter):
-                raise Error(
-                    f"a mesh takes only plain tensors on the CPU, but {name} is a "
-                    f"{type(x).__name__} on {x.device}"
-                )
-        types = {name: f"{x.dtype} {list(x.shape)}" for name, x in tensors.items()}
+            if not x.is_cpu:
+                raise Error(f"a mesh runs only on the CPU, but {name} is on {x.device}")
+        types = {
+            name: f"{x.dtype} {list(x.shape)}{' in parts' * is_sharded(x)}"
+            for name, x in tensors.items()
+        }
         places = {f"tensor number {n}": name for n, name in enumerate(tensors)}
         self.gather("taking rank 0's weights", None, types | places)
         for tensor in tensors.values():
-            self._wire.broadcast(tensor)
+            if not is_sharded(tensor):
+                self._wire.broadcast(tensor)
 
     @contextmanager
     def agreeing(self) -> Iterator[None]:
@@ -130,8 +132,6 @@ def join(mesh: Any) -> Job:
         return Job()
     from torch.distributed.device_mesh import DeviceMesh
 
-    from graph_opt.training.wire import connect
-
     if not isinstance(mesh, DeviceMesh):
         raise Error(f"mesh must be a DeviceMesh, not {type(mesh).__name__}")
     sizes = dict(zip(mesh.mesh_dim_names or (), mesh.shape, strict=False))
@@ -140,4 +140,4 @@ def join(mesh: Any) -> Job:
             "only data parallelism is supported, so the mesh must have all its ranks "
             f'in a dimension named "dp", but it has {sizes or "no names"}'
         )
-    return Job() if mesh.size() == 1 else ProcessJob(connect(mesh.get_group("dp")))
+    return Job() if mesh.size() == 1 else ProcessJob(mesh["dp"])

@@ -15,6 +15,7 @@ from graph_opt.interrupts import deferred_interrupts
 from graph_opt.training.hyperparameters import Hyperparameters
 from graph_opt.training.loss_scale import LossScale
 from graph_opt.training.rules import Rule
+from graph_opt.training.shards import from_part, own_part
 
 
 @dataclass
@@ -77,7 +78,9 @@ class Plan(ABC):
         self._gradient_of = [of for of, updates in marks if updates is None]
         # Of the gradients that the program returns, and so does not count itself.
         self.result_bytes = sum(
-            settings.parameters[of].nbytes for of in self._gradient_of if of is not None
+            own_part(settings.parameters[of]).nbytes
+            for of in self._gradient_of
+            if of is not None
         )
 
     def run(
@@ -138,7 +141,7 @@ class CompiledUpdatePlan(Plan):
             number
             for group in groups
             for number in group.numbers
-            if not (parameter := settings.parameters[number]).is_contiguous()
+            if not (parameter := own_part(settings.parameters[number])).is_contiguous()
             and parameter.is_contiguous(memory_format=torch.channels_last)
         }
         if self._channels_last:
@@ -185,7 +188,7 @@ class CompiledUpdatePlan(Plan):
                         fresh.append((parameter, key, usable))
                     if is_permuted and key != "step":
                         usable = _to_channels_last(usable)
-                    inputs.append(usable)
+                    inputs.append(own_part(usable))
                 if group.rule.name == "momentum":
                     inputs.append(table.yes if len(fresh) > made else table.no)
                 if is_permuted:
@@ -221,9 +224,11 @@ class OwnStepPlan(Plan):
             for number, parameter in enumerate(parameters):
                 gradient = results.gradients.get(number)
                 # Fused optimizers need the parameter's layout, as autograd gives it.
-                if gradient is not None and not parameter.is_contiguous():
-                    gradient = torch.empty_like(parameter).copy_(gradient)
-                parameter.grad = gradient
+                if gradient is not None and not own_part(parameter).is_contiguous():
+                    gradient = torch.empty_like(own_part(parameter)).copy_(gradient)
+                parameter.grad = (
+                    None if gradient is None else from_part(gradient, parameter)
+                )
             self._settings.optimizer.step()
         finally:
             for parameter, gradient in zip(parameters, own, strict=True):

@@ -30,6 +30,7 @@ from graph_opt.training.assumptions import (
 )
 from graph_opt.training.job import Job
 from graph_opt.training.shape_history import ShapeHistory, Shapes, enclose, shapes_of
+from graph_opt.training.shards import find_dim, own_part
 from graph_opt.training.sync_norm import synchronize_norms
 from graph_opt.training.update import Update
 from graph_opt.training.variant import Runner, Variant, fits
@@ -169,7 +170,7 @@ class Programs:
 
         def run() -> object:
             with self._job.running(bool(update or variant.findings.updated)):
-                returned = self._run(variant, state, tensors)
+                returned = self._run(variant, list(map(own_part, state)), tensors)
             self.histories[kind] = request.history
             return returned
 
@@ -283,9 +284,17 @@ class Programs:
                 f"be is {int(least[1]) + beside} bytes"
             ) from None
 
+    def _shard(self, module: Module) -> None:
+        named = self._model.named_parameters()
+        dims = [find_dim(name, x, self._job.mesh) for name, x in named]
+        if any(dim is not None for dim in dims):
+            listed = ",".join(str(-1 if dim is None else dim) for dim in dims)
+            module.run_passes(f"shard-weights{{dims={listed}}}")
+
     def _build(self, request: _Request) -> Variant:
         imported = None if request.wants_static else self._import_dynamic(request)
         module, findings, reads = imported or self._import(request, None)
+        self._shard(module)
         runner: Runner = partial(_evaluate, findings.updated)
         beside = 0
         if request.update:

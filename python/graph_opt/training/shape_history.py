@@ -1,8 +1,8 @@
 """Decides from the batches so far which of their sizes a program leaves free."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from graph_opt.pytorch.batch import Batch
 from graph_opt.pytorch.dynamic_shapes import FreeShapes, FreeSize
@@ -41,6 +41,16 @@ class ShapeHistory:
     def start(cls, shapes: Shapes) -> Self:
         sizes = tuple(_flat(shapes))
         return cls(shapes, sizes, sizes, sizes)
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> Self:
+        return cls(
+            tuple(map(tuple, fields["first"])),
+            tuple(fields["least"]),
+            tuple(fields["largest"]),
+            tuple(fields["classes"]),
+            fields["is_regular"],
+        )
 
     @property
     def has_varied(self) -> bool:

@@ -1,7 +1,9 @@
 """`TrainStep`: forward, backward, clipping and the update, as one program."""
 
+import copy
+import json
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +15,10 @@ from graph_opt.micro_batches import MicroBatches
 from graph_opt.pytorch.batch import Batch
 from graph_opt.report import Fallback, Remark
 from graph_opt.training.job import join
+from graph_opt.training.optimizer_state import load_optimizer, save_optimizer
 from graph_opt.training.programs import Programs, Settings
 from graph_opt.training.shape_history import ShapeHistory
+from graph_opt.training.shards import like, shard, whole
 from graph_opt.training.update import Update
 
 if TYPE_CHECKING:
@@ -53,7 +57,8 @@ class TrainStep:
     and `cache` as in `compile`. The default target is the parameters' device.
 
     With a `mesh`, each of its processes makes the same step and passes its own rows.
-    The loss and the update are those of one process on all the rows.
+    The loss and the update are those of one process on all the rows. With
+    `shard_optimizer`, each keeps only a part of the large weights and of their state.
     """
 
     def __init__(
@@ -69,6 +74,7 @@ class TrainStep:
         autocast: torch.dtype | None = None,
         memory_limit: int | None = None,
         mesh: "DeviceMesh | None" = None,
+        shard_optimizer: bool = False,
         target: str | None = None,
         cache: Cache = True,
     ) -> None:
@@ -81,8 +87,11 @@ class TrainStep:
         self._batch_dims, self._clip_grad_norm = batch_dims, clip_grad_norm
         self._scales_loss = autocast == torch.float16
         self._parameters = list(model.parameters())
-        self._update = self._make_update()
+        self._update = self._make_update(self._parameters)
+        if shard_optimizer and mesh is None:
+            raise Error("shard_optimizer needs a mesh")
         self._job = job = join(mesh)
+        self._shards = shard_optimizer and job.ranks > 1
         parts = MicroBatches(micro_batches, micro_loss, job.ranks)
         limit = None if memory_limit is None else int(memory_limit)
         settings = Settings(loss_fn, parts, autocast, limit, target, cache)
@@ -93,14 +102,15 @@ class TrainStep:
             "micro_loss": micro_loss,
         }
         options |= {"autocast": autocast, "memory_limit": limit, "target": target}
+        options["shard_optimizer"] = self._shards
         options["the optimizer"] = type(optimizer).__name__
         with job.agreeing():
             if job.ranks > 1 and target == "cuda":
                 raise Error("a mesh runs only on the CPU")
             job.gather("making a step", None, {k: str(x) for k, x in options.items()})
-            job.adopt(self._list_state())
+            self._share_state()
 
-    def _list_state(self) -> dict[str, torch.Tensor]:
+    def _share_state(self) -> None:
         parameters = dict(self.model.named_parameters())
         kept = {
             f"{key} of {name}": value
@@ -108,7 +118,10 @@ class TrainStep:
             for key, value in sorted(self.optimizer.state.get(parameter, {}).items())
             if torch.is_tensor(value)
         }
-        return parameters | dict(self.model.named_buffers()) | kept
+        self._job.adopt(parameters | dict(self.model.named_buffers()) | kept)
+        if self._shards:
+            shard(self.model, self.optimizer, self._job.mesh)
+            self._take_parameters()
 
     def _check_whole(self) -> None:
         if self._job.damage:
@@ -117,25 +130,23 @@ class TrainStep:
                 "load_state_dict on each"
             )
 
-    def _make_update(self) -> Update:
+    def _make_update(self, parameters: Sequence[torch.Tensor]) -> Update:
         return Update(
-            self.optimizer, self._parameters, self._clip_grad_norm, self._scales_loss
+            self.optimizer, parameters, self._clip_grad_norm, self._scales_loss
         )
+
+    def _take_parameters(self) -> None:
+        present = list(self.model.parameters())
+        update = self._make_update(present)
+        update.load_state_dict(self._update.state_dict())
+        self._parameters, self._update = present, update
+        self._programs.forget()
 
     def _follow_parameters(self) -> None:
         """The model may have got other parameters, as from a resized embedding."""
-        present = list(self.model.parameters())
-        if list(map(id, present)) != list(map(id, self._parameters)):
-            before, self._parameters = self._parameters, present
-            try:
-                update = self._make_update()
-            except Error:
-                self._parameters = before
-                raise
-            update.load_state_dict(self._update.state_dict())
-            self._update = update
-            self._programs.forget()
-            self._job.adopt(self._list_state())
+        if list(map(id, self.model.parameters())) != list(map(id, self._parameters)):
+            self._take_parameters()
+            self._share_state()
 
     def _run(self, trains: bool, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         with self._turn:
@@ -165,30 +176,47 @@ class TrainStep:
             self._programs.wait()
 
     def state_dict(self) -> dict[str, Any]:
-        """All that a run needs to go on, with the same results, in another process."""
+        """All that a run needs to go on, with the same results, in another process.
+
+        It suits `torch.distributed.checkpoint`, and unless it has shards `torch.save`.
+        """
         self.synchronize()
         self._check_whole()
+        optimizer, unstepped = save_optimizer(self.model, self.optimizer)
         histories = self._programs.histories.items()
         return {
             "version": _STATE_VERSION,
             "model": self.model.state_dict(),
-            "optimizer": self.optimizer.state_dict(),
+            "optimizer": optimizer,
+            "unstepped": json.dumps(unstepped),
             "update": self._update.state_dict(),
             "random": torch.get_rng_state(),
             # They choose the program, and so the order in which it rounds.
-            "shapes": {key: asdict(history) for key, history in histories},
+            "shapes": json.dumps({key: asdict(history) for key, history in histories}),
         }
+
+    def full_state_dict(self) -> dict[str, Any]:
+        """The model's `state_dict()`, with whole tensors. All ranks must call it."""
+        self.synchronize()
+        with self._job.agreeing():
+            self._check_whole()
+            self._job.gather("gathering the weights", None)
+        return {name: whole(x) for name, x in self.model.state_dict().items()}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         if state.get("version") != _STATE_VERSION:
             raise Error("this is not the state_dict() of a TrainStep of this release")
         with self._turn:
-            self.model.load_state_dict(state["model"])
-            self.optimizer.load_state_dict(state["optimizer"])
+            unstepped = json.loads(state["unstepped"])
+            load_optimizer(self.model, self.optimizer, state["optimizer"], unstepped)
+            present, weights = self.model.state_dict(), copy.copy(state["model"])
+            weights.update({k: like(x, present.get(k)) for k, x in weights.items()})
+            self.model.load_state_dict(weights)
             self._update.load_state_dict(state["update"])
             torch.set_rng_state(state["random"].cpu())
             self._programs.histories = {
-                key: ShapeHistory(**fields) for key, fields in state["shapes"].items()
+                key: ShapeHistory.from_json(fields)
+                for key, fields in json.loads(state["shapes"]).items()
             }
             self._job.damage = None
 

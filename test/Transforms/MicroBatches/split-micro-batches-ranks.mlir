@@ -31,8 +31,9 @@ graph.func @main(%w: tensor<4x2xf32>, %x: tensor<?x4xf32> {graph.batch})
 
 // -----
 
-// CHECK-LABEL: graph.func @main(
-// CHECK:         graph.all_reduce {{.*}} reduction max
+// CHECK:       graph.func @main(
+// CHECK:         %[[MAX:.*]] = graph.all_reduce {{.*}} reduction max
+// CHECK-NEXT:    graph.return %[[MAX]]
 graph.func @main(%x: tensor<?xf32> {graph.batch}) -> tensor<f32> {
   %largest = graph.reduce_max %x axes [0] : (tensor<?xf32>) -> tensor<f32>
   graph.return %largest : tensor<f32>

@@ -1,4 +1,4 @@
-// The pass that makes the optimizer a part of a step.
+// The passes that make the optimizer a part of a step, and shard its weights.
 
 #ifndef GRAPH_TRANSFORMS_OPTIMIZER_PASSES_H
 #define GRAPH_TRANSFORMS_OPTIMIZER_PASSES_H

@@ -41,6 +41,9 @@ def AttachOptimizer : Graph_UnlinkedPass<"attach-optimizer"> {
     with `clip`, whether the step was free of overflow with `loss-scale`, and then the
     updates. A step that overflows changes neither parameters nor state.
 
+    A parameter with a `graph.layout` passes it on to its state and its update, and
+    the norm is that of the whole gradients.
+
     Not handled: partitioned modules, and a `@main` that is called.
   }];
   let options = [
@@ -52,6 +55,35 @@ def AttachOptimizer : Graph_UnlinkedPass<"attach-optimizer"> {
     ListOption<"channelsLast", "channels-last", "int64_t",
                "Parameters of rank 4 that, like their state, are to be passed with "
                "dimension 1 last">
+  ];
+  let dependentDialects = ["::mlir::graph::GraphDialect"];
+}
+
+def ShardWeights : Graph_UnlinkedPass<"shard-weights"> {
+  let summary = "Has each rank of a step keep only its part of the weights";
+  let description = [{
+    For a `@main` that is written for one rank and takes whole weights, as after
+    `--split-micro-batches=ranks=2`. Run `--attach-optimizer` next, so that the
+    optimizer's state is sharded too.
+
+    ```mlir
+    graph.func @main(%w: tensor<4x2xf32>, ...) -> (..., tensor<4x2xf32> {graph.gradient_of = 0})
+      %dw = graph.all_reduce %addend groups [[0, 1]]
+    ```
+
+    becomes, with `dims=0`,
+
+    ```mlir
+    graph.func @main(%part: tensor<2x2xf32>, ...) -> (..., tensor<2x2xf32> {graph.gradient_of = 0})
+      %w = graph.all_gather %part groups [[0, 1]]
+      %dw = graph.reduce_scatter %addend groups [[0, 1]]
+    ```
+
+    Not handled: uneven parts, and gathering a weight again for the backward pass.
+  }];
+  let options = [
+    ListOption<"dims", "dims", "int64_t",
+               "The dimension to split, or -1, in each of the first arguments">
   ];
   let dependentDialects = ["::mlir::graph::GraphDialect"];
 }

@@ -236,6 +236,8 @@ void RankFlow::describeMixing(Operation *op, Share share) {
     builder.setInsertionPointAfter(op);
     Value all = reduceOverRanks(builder, largest, ranks, "max");
     largest.getResult().replaceAllUsesExcept(all, all.getDefiningOp());
+    // The all-reduce, its only reader, takes this on.
+    share.kind = Share::Same;
     shares[largest] = share;
     return;
   }

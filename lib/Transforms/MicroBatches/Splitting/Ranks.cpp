@@ -11,9 +11,7 @@ using namespace mlir::graph;
 
 Value graph::reduceOverRanks(ImplicitLocOpBuilder &builder, Value x,
                              int64_t ranks, StringRef reduction) {
-  auto all = DenseIntElementsAttr::get(
-      RankedTensorType::get({1, ranks}, builder.getI64Type()),
-      llvm::to_vector(llvm::seq(ranks)));
+  DenseIntElementsAttr all = getGroupOfAll(builder.getContext(), ranks);
   return AllReduceOp::create(builder, x.getType(), x, all, reduction);
 }
 
@@ -32,10 +30,8 @@ Value graph::weighOverRanks(ImplicitLocOpBuilder &builder, Value x,
 }
 
 DictionaryAttr graph::getRowsLayout(Value tensor, int64_t dim, int64_t ranks) {
-  EdgeLayout layout{{ranks}};
-  layout.dims.resize(getTensorType(tensor).getRank());
-  layout.dims[dim] = {0};
-  return layout.toAttribute(tensor.getContext());
+  return EdgeLayout::along(dim, getTensorType(tensor).getRank(), ranks)
+      .toAttribute(tensor.getContext());
 }
 
 void graph::averageOverRanks(TrainingStep &step, int64_t ranks) {
