@@ -15,7 +15,9 @@
 
 // A sum that is only returned is scattered. One with a penalty is cut afterwards.
 
-// CHECK: graph.func @main(%[[W:[^:]*]]: tensor<3x2xf32> {graph.layout = {{.*}}, %[[B:[^:]*]]: tensor<2xf32>
+// CHECK: graph.func @main(
+// CHECK:     %[[W:[^:]*]]: tensor<3x2xf32> {graph.layout
+// CHECK:     %[[B:[^:]*]]: tensor<2xf32> {graph.layout
 // CHECK:   graph.all_gather %[[W]] {{.*}} axis 1 {{.*}} -> tensor<3x4xf32>
 // CHECK:   graph.all_gather %[[B]]
 // CHECK:   %[[DW:.*]] = graph.reduce_scatter {{.*}} axis 1 {{.*}} -> tensor<3x2xf32>
