@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import traceback
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -226,6 +227,81 @@ def other_optimizer():
         torch.testing.assert_close(own(**share(batch)), eager(**batch))
     torch.testing.assert_close(own.full_state_dict(), models[1].state_dict())
     torch.testing.assert_close(own.evaluate(**share(batch)), eager.loss(**batch))
+
+
+class Tally(nn.Linear):
+    def __init__(self):
+        super().__init__(4, 1)
+        self.register_buffer("seen", torch.tensor(0))
+        self.register_buffer("level", torch.tensor(0.0))
+
+    def forward(self, x, y):
+        self.seen += y.numel()
+        self.level.lerp_(x.mean(), 0.1)
+        return super().forward(x).square().mean()
+
+
+def buffers():
+    model, batches = draw(Tally, samples, 0)
+    actual = train_shares(model, batches, torch.float64)[1]
+    assert_within(actual, train_exactly(model, batches, False), lambda _: 1e-9)
+    # Only the last rank has a row.
+    actual = train_shares(model, batches[-1:], torch.float64, micro_loss="mean")[1]
+    assert_within(actual, train_exactly(model, batches[-1:], False), lambda _: 1e-9)
+
+
+def without_rows():
+    def scaled(model, x, y, z):
+        return (model(x) * z).square().mean() + (model.weight - anchor).square().sum()
+
+    anchor, step = torch.full((4,), float(RANK)), linear_step(scaled)
+    batch = samples(2 + RANK)
+    for z in torch.tensor(float(RANK)), torch.ones(7 + RANK):
+        with pytest.raises(graph_opt.Error, match="z does not have the batch's rows"):
+            step(**batch, z=z)
+    assert_same_on_all(step(**batch, z=torch.tensor(2.0)))
+    assert_same_on_all(step.model.state_dict())
+    length = 7 + RANK
+    assert_same_on_all(step(torch.ones(2, length, 4), 0, torch.ones(length, 1)))
+
+
+def coupled_data():
+    for weigh in (lambda y: (y[:, None] == y[None]).sum(1), lambda y: y.cumsum(0)):
+        step = linear_step(lambda m, x, y, w=weigh: (m(x).squeeze(-1) * w(y)).sum())
+        with pytest.raises(graph_opt.Error, match="couples the samples"):
+            step(**samples(2))
+
+
+def mixup():
+    def mixed(model, x, y):
+        return model(x * 0.75 + x.flip(0) * 0.25).square().sum()
+
+    step = linear_step(mixed)
+    torch.manual_seed(0)
+    batch = samples(10)
+    expected = sum(mixed(step.model, **share(batch, rank)) for rank in range(RANKS))
+    torch.testing.assert_close(step(**share(batch)), expected)
+
+
+def bad_loads():
+    step = linear_step(shard_optimizer=True)
+    if RANK == 0:
+        torch.save(step.state_dict(), FOLDER / "shards.pt")
+    dist.barrier()
+    state = torch.load(FOLDER / "shards.pt", weights_only=False)
+    with (
+        pytest.raises(graph_opt.Error, match="another rank") if RANK else nullcontext()
+    ):
+        step.load_state_dict(state)
+    with pytest.raises(graph_opt.Error, match="how often load_state_dict was called"):
+        step(**samples(2))
+
+    scheduled = linear_step()
+    torch.optim.lr_scheduler.LinearLR(scheduled.optimizer)
+    dcp.save(scheduled.state_dict(), checkpoint_id=FOLDER / "scheduled")
+    dcp.load(state := step.state_dict(), checkpoint_id=FOLDER / "scheduled")
+    with pytest.raises(graph_opt.Error, match=r"initial_lr.* has not been read"):
+        step.load_state_dict(state)
 
 
 def autocast():

@@ -414,3 +414,25 @@ def test_explain_shows_graph_breaks():
     (found,) = graph_opt.explain().breaks
     assert found.location == f"{__file__}:{function.__code__.co_firstlineno + 2}"
     assert f"graph break at {found.location}" in str(graph_opt.explain())
+
+
+def test_a_checkpoint_keeps_state_that_is_no_parameters():
+    class Counting(torch.optim.SGD):
+        def step(self):
+            self.state["steps"] = self.state.get("steps", 0) + 1
+            super().step()
+
+    def make():
+        model = torch.nn.Linear(2, 1)
+        optimizer = Counting(model.parameters(), momentum=0.9)
+        return graph_opt.TrainStep(model, optimizer, lambda m, x: m(x).sum())
+
+    first, second = make(), make()
+    second.load_state_dict(first.state_dict())
+    assert not first.optimizer.state and not second.optimizer.state
+    first(torch.ones(3, 2))
+    second.load_state_dict(first.state_dict())
+    assert second.optimizer.state["steps"] == 1
+    kept = first.full_state_dict()
+    first(torch.ones(3, 2))
+    torch.testing.assert_close(kept, second.model.state_dict(), rtol=0, atol=0)

@@ -4,6 +4,8 @@
 parameter that has no state yet gets zeros in its place, and is listed as such.
 """
 
+import copy
+import json
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,6 +13,7 @@ from typing import Any
 
 import torch
 from torch.optim import Optimizer
+from torch.utils import _pytree as pytree
 
 from graph_opt._native import Error
 from graph_opt.training.shards import like
@@ -18,16 +21,24 @@ from graph_opt.training.shards import like
 
 def _probe(optimizer: Optimizer, group: Mapping[str, Any], parameter: Any) -> Any:
     """The state that a first step would make, without touching anything."""
+    # A scheduler binds the real optimizer into `step`.
+    fields = {key: x for key, x in vars(optimizer).items() if key != "step"}
+    # A wrapper would step the real optimizer inside it.
+    if any(isinstance(x, Optimizer) for x in fields.values()):
+        return {}
     twin = torch.zeros_like(parameter, requires_grad=True)
     twin.grad = torch.zeros_like(twin)
+    for key, value in fields.items():
+        if torch.is_tensor(value):
+            fields[key] = value.clone()
+        elif isinstance(value, dict | list | set):
+            fields[key] = {} if key.endswith("_hooks") else copy.copy(value)
+    fields |= {
+        "param_groups": [{**group, "params": [twin]}],
+        "state": defaultdict(dict),
+    }
     probe = object.__new__(type(optimizer))
-    # A scheduler binds the real optimizer into `step`.
-    vars(probe).update(
-        (key, type(value)() if key.endswith("_hooks") else value)
-        for key, value in vars(optimizer).items()
-        if key != "step"
-    )
-    probe.param_groups, probe.state = [{**group, "params": [twin]}], defaultdict(dict)
+    vars(probe).update(fields)
     # Without zeros, such an optimizer's state can still be saved.
     with suppress(Exception):
         probe.step()
@@ -37,42 +48,54 @@ def _probe(optimizer: Optimizer, group: Mapping[str, Any], parameter: Any) -> An
     }
 
 
+def _list_entries(saved: Mapping[str, Any], unstepped: set[str]) -> set[str]:
+    states = {k: x for k, x in saved["state"].items() if k not in unstepped}
+    paths = pytree.tree_leaves_with_path({**saved, "state": states})
+    return {pytree.keystr(path[:3]) for path, _ in paths}
+
+
 def save_optimizer(
     model: torch.nn.Module, optimizer: Optimizer
-) -> tuple[dict[str, Any], list[str]]:
-    """As `get_optimizer_state_dict` gives it, and the names whose state is made up."""
+) -> tuple[dict[str, Any], str]:
+    """As `get_optimizer_state_dict` gives it, and a text that says what it holds."""
     names = {parameter: name for name, parameter in model.named_parameters()}
-    saved, states, unstepped = optimizer.state_dict(), {}, []
+    saved, unstepped = optimizer.state_dict(), []
+    states = dict(saved["state"])
     for packed, group in zip(
         saved["param_groups"], optimizer.param_groups, strict=True
     ):
         for number, parameter in zip(packed["params"], group["params"], strict=True):
-            if state := saved["state"].get(number):
-                states[names[parameter]] = dict(state)
-            elif parameter.requires_grad and (
-                state := _probe(optimizer, group, parameter)
-            ):
-                states[names[parameter]] = state
-                unstepped.append(names[parameter])
+            name = names[parameter]
+            if state := states.pop(number, None):
+                states[name] = dict(state)
+            elif parameter.requires_grad and name not in states:
+                states[name] = _probe(optimizer, group, parameter)
+                unstepped.append(name)
         packed["params"] = [names[parameter] for parameter in group["params"]]
-    return saved | {"state": states}, unstepped
+    saved = saved | {"state": states}
+    entries = sorted(_list_entries(saved, set(unstepped)))
+    return saved, json.dumps({"unstepped": unstepped, "entries": entries})
 
 
 def load_optimizer(
     model: torch.nn.Module,
     optimizer: Optimizer,
     saved: Mapping[str, Any],
-    unstepped: list[str],
+    contents: str,
 ) -> None:
-    parameters = dict(model.named_parameters())
+    parameters, listed = dict(model.named_parameters()), json.loads(contents)
     names = {parameter: name for name, parameter in parameters.items()}
     groups = [[names[p] for p in group["params"]] for group in optimizer.param_groups]
     if groups != [list(group["params"]) for group in saved["param_groups"]]:
         raise Error("the saved optimizer has other parameters or groups than this one")
-    skipped = set(unstepped)
-    states = {
-        name: {key: like(value, parameters[name]) for key, value in state.items()}
-        for name, state in saved["state"].items()
-        if name not in skipped
-    }
+    unstepped = set(listed["unstepped"])
+    if lost := set(listed["entries"]) - _list_entries(saved, unstepped):
+        raise Error(
+            f"the optimizer's {min(lost)} was saved, but has not been read, since "
+            "dcp.load fills only what exists. Make schedulers and unfreeze weights "
+            "first, or convert the checkpoint with dcp_to_torch_save"
+        )
+    states = {key: x for key, x in saved["state"].items() if key not in unstepped}
+    for name in [key for key in states if key in parameters]:
+        states[name] = {k: like(x, parameters[name]) for k, x in states[name].items()}
     optimizer.load_state_dict({**saved, "state": states})

@@ -29,6 +29,7 @@ from graph_opt.training.assumptions import (
     recording_reads,
 )
 from graph_opt.training.job import Job
+from graph_opt.training.rank_batches import gather_shapes
 from graph_opt.training.shape_history import ShapeHistory, Shapes, enclose, shapes_of
 from graph_opt.training.shards import find_dim, own_part
 from graph_opt.training.sync_norm import synchronize_norms
@@ -134,10 +135,14 @@ class Programs:
         self._planned_apart: set[Hashable] = set()
         self.histories: dict[str, ShapeHistory] = {}
         self.last: Variant | None = None
-        self.compilations = self.peak_bytes = 0
+        self.compilations = self.peak_bytes = self._loads = 0
 
     def forget(self) -> None:
         self._entries.clear()
+
+    def load(self, histories: dict[str, ShapeHistory]) -> None:
+        self.histories = histories
+        self._loads += 1
 
     def wait(self) -> None:
         for entry in self._entries:
@@ -179,21 +184,11 @@ class Programs:
     def _gather_shapes(self, batch: Batch, update: Update | None) -> tuple[Shapes, ...]:
         if self._job.ranks == 1:
             return (shapes_of(batch),)
-        same = {
-            f"the batch's {name}": f"{x.dtype} of rank {x.dim()}"
-            for name, x in batch.tensors.items()
-        }
-        same["the order of the batch"] = ", ".join(batch.tensors)
-        each = self._job.gather(
-            "training" if update else "evaluating",
-            [shapes_of(batch), batch.dims],
-            same | (update.list_hyperparameters() if update else {}),
-        )
-        # On one rank, another size may equal that of its rows by chance.
-        for name, dim in batch.dims.items():
-            if any(dims[name] != dim for _, dims in each):
-                batch.dims[name] = None
-        return tuple(tuple(map(tuple, shapes)) for shapes, _ in each)
+        doing = "training" if update else "evaluating"
+        same = update.list_hyperparameters() if update else {}
+        same["how often load_state_dict was called"] = str(self._loads)
+        is_mean = self._settings.parts.loss is not None
+        return gather_shapes(self._job, batch, doing, same, is_mean)
 
     def _choose(self, request: _Request) -> Variant:
         found = self._find(request)

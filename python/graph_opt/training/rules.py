@@ -47,6 +47,8 @@ def check_supported(optimizer: object) -> None:
     name = type(optimizer).__name__
     if not isinstance(optimizer, Optimizer):
         raise Error(f"the optimizer must be a torch.optim.Optimizer, not {name}")
+    if not hasattr(optimizer, "_optimizer_step_pre_hooks"):
+        raise Error(f"{name} only wraps an optimizer; pass the one inside it")
     if isinstance(optimizer, SparseAdam):
         raise Error(f"{name} needs sparse gradients, but a step's are dense")
     try:

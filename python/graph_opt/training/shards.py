@@ -40,8 +40,20 @@ def _cut(tensor: torch.Tensor, mesh: Any, dim: int) -> torch.Tensor:
     return part.clone(memory_format=torch.contiguous_format)
 
 
+def _is_held_here(tensor: Any) -> bool:
+    """A pickled mesh keeps the place of the rank that saved it."""
+    mesh = tensor.device_mesh
+    holder = int(mesh.mesh[tuple(mesh.get_coordinate())])
+    return torch.distributed.is_initialized() and holder == torch.distributed.get_rank()
+
+
 def like(value: Any, parameter: Any) -> Any:
     """A value of the parameter's shape, in its layout; any other as it is."""
+    if is_sharded(value) and not _is_held_here(value):
+        raise Error(
+            "this state has another rank's shards; save a sharded step with "
+            "torch.distributed.checkpoint"
+        )
     if not is_sharded(parameter):
         return whole(value)
     if is_sharded(value) or getattr(value, "shape", None) != parameter.shape:

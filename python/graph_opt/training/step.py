@@ -18,7 +18,7 @@ from graph_opt.training.job import join
 from graph_opt.training.optimizer_state import load_optimizer, save_optimizer
 from graph_opt.training.programs import Programs, Settings
 from graph_opt.training.shape_history import ShapeHistory
-from graph_opt.training.shards import like, shard, whole
+from graph_opt.training.shards import is_sharded, like, shard, whole
 from graph_opt.training.update import Update
 
 if TYPE_CHECKING:
@@ -182,13 +182,13 @@ class TrainStep:
         """
         self.synchronize()
         self._check_whole()
-        optimizer, unstepped = save_optimizer(self.model, self.optimizer)
+        optimizer, contents = save_optimizer(self.model, self.optimizer)
         histories = self._programs.histories.items()
         return {
             "version": _STATE_VERSION,
             "model": self.model.state_dict(),
             "optimizer": optimizer,
-            "unstepped": json.dumps(unstepped),
+            "contents": contents,
             "update": self._update.state_dict(),
             "random": torch.get_rng_state(),
             # They choose the program, and so the order in which it rounds.
@@ -196,28 +196,34 @@ class TrainStep:
         }
 
     def full_state_dict(self) -> dict[str, Any]:
-        """The model's `state_dict()`, with whole tensors. All ranks must call it."""
+        """A copy of the model's `state_dict()`, unsharded. All ranks must call it."""
         self.synchronize()
         with self._job.agreeing():
             self._check_whole()
             self._job.gather("gathering the weights", None)
-        return {name: whole(x) for name, x in self.model.state_dict().items()}
+        state = self.model.state_dict(keep_vars=True)
+        # Tied weights stay one tensor.
+        tensors = {id(x): x for x in state.values() if torch.is_tensor(x)}
+        copies = {
+            key: whole(x.detach()) if is_sharded(x) else x.detach().clone()
+            for key, x in tensors.items()
+        }
+        return {name: copies.get(id(x), x) for name, x in state.items()}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         if state.get("version") != _STATE_VERSION:
             raise Error("this is not the state_dict() of a TrainStep of this release")
         with self._turn:
-            unstepped = json.loads(state["unstepped"])
-            load_optimizer(self.model, self.optimizer, state["optimizer"], unstepped)
             present, weights = self.model.state_dict(), copy.copy(state["model"])
             weights.update({k: like(x, present.get(k)) for k, x in weights.items()})
+            load_optimizer(
+                self.model, self.optimizer, state["optimizer"], state["contents"]
+            )
             self.model.load_state_dict(weights)
             self._update.load_state_dict(state["update"])
             torch.set_rng_state(state["random"].cpu())
-            self._programs.histories = {
-                key: ShapeHistory.from_json(fields)
-                for key, fields in json.loads(state["shapes"]).items()
-            }
+            shapes = json.loads(state["shapes"]).items()
+            self._programs.load({key: ShapeHistory.from_json(x) for key, x in shapes})
             self._job.damage = None
 
     @property

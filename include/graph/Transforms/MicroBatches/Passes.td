@@ -74,7 +74,7 @@ def SplitMicroBatches : Graph_UnlinkedPass<"split-micro-batches"> {
     count of rows of any length. The batch must be dynamic. All-reduces make each
     sum, maximum and count over the rows that of all ranks, as late as linear ops
     allow. Each rank has its own batch statistics and random numbers, and all take
-    rank 0's new buffers.
+    the new buffers of the first that has rows.
 
     Refused, naming the op, unless `loss=mean`: a loss that couples the samples,
     and rows that reach a region, a lazy cell or a prim without a

@@ -27,7 +27,9 @@ struct Share {
 
   Kind kind = Same;
   BatchAxis axis;
-  bool needsModel = false, needsSum = false;
+  bool needsModel = false;
+  /// It depends on a sum over the rows, or on a buffer that is updated.
+  bool isTally = false;
   /// An op before it that would have needed other ranks' rows.
   Operation *coupling = nullptr;
 };
@@ -39,7 +41,7 @@ public:
         builder(step.function.getLoc(), step.function.getContext()),
         counts(axes, builder, ranks) {}
 
-  LogicalResult run(unsigned ownArguments);
+  LogicalResult run();
 
 private:
   bool is(Share::Kind kind, Value value) const {
@@ -51,7 +53,7 @@ private:
   std::optional<int64_t> findRowsDim(Value value);
   bool givesRows(Operation *op);
 
-  void describeArguments(unsigned ownArguments);
+  void describeArguments();
   Share inherit(Operation *op);
   std::optional<OpAxes> followRows(Operation *op, OpOperand *&rows);
   SmallVector<unsigned> findLinearOperands(Operation *op);
@@ -93,16 +95,19 @@ bool RankFlow::givesRows(Operation *op) {
   });
 }
 
-void RankFlow::describeArguments(unsigned ownArguments) {
+void RankFlow::describeArguments() {
   FuncOp function = step.function;
   auto parameters = function->getAttrOfType<IntegerAttr>(marks::parameters);
   for (BlockArgument argument : function.getArguments()) {
-    int64_t number = argument.getArgNumber();
-    bool isOwn = function.getNumArguments() - number <= ownArguments;
-    shares[argument] = {.kind = isOwn ? Share::Own : Share::Same,
-                        .needsModel =
-                            !parameters || number < parameters.getInt()};
+    // Of a model's arguments, only the weights are sure to be the same on all.
+    bool isWeight =
+        !parameters || argument.getArgNumber() < parameters.getInt();
+    shares[argument] = {.kind = isWeight ? Share::Same : Share::Own,
+                        .needsModel = isWeight};
   }
+  for (unsigned result : llvm::seq(function.getNumResults()))
+    if (Value buffer = step.getUpdated(result))
+      shares[buffer].isTally = true;
   for (auto [argument, dim] : step.batch)
     shares[argument] = {Share::Rows, {dim}};
 }
@@ -117,7 +122,7 @@ Share RankFlow::inherit(Operation *op) {
     if (from.kind == Share::Own || from.kind == Share::Rows)
       share.kind = Share::Own;
     share.needsModel |= from.needsModel;
-    share.needsSum |= from.needsSum || from.kind == Share::Addend;
+    share.isTally |= from.isTally || from.kind == Share::Addend;
     share.coupling = share.coupling ? share.coupling : from.coupling;
   }
   if (auto shape = dyn_cast<ShapeOp>(op);
@@ -204,12 +209,12 @@ void RankFlow::readTotals(Operation *op, ArrayRef<unsigned> kept) {
 }
 
 /// A size serves as a number, and not to shape or index a rank's own tensors,
-/// if it becomes a float or meets a sum over the rows.
+/// if it becomes a float or meets a tally.
 void RankFlow::readWholeCounts(Operation *op, const Share &share) {
   bool makesFloat =
       isa<CastOp>(op) && isa<FloatType>(getElementTypeOrSelf(op->getResult(0)));
   if (!makesFloat &&
-      !(share.needsSum && op->hasTrait<Pointwise>() && !givesRows(op)))
+      !(share.isTally && op->hasTrait<Pointwise>() && !givesRows(op)))
     return;
   for (OpOperand &operand : op->getOpOperands())
     if (counts.isCount(operand.get())) {
@@ -241,13 +246,16 @@ void RankFlow::describeMixing(Operation *op, Share share) {
     shares[largest] = share;
     return;
   }
+  bool onlyPicks = op->hasTrait<Rearranging>() || op->hasTrait<Gathering>() ||
+                   isa<StridedSliceOp>(op);
   for (Value result : op->getResults()) {
     Share &own = shares[result] = share;
     if (std::optional<int64_t> dim = findRowsDim(result)) {
       own.kind = Share::Rows;
       own.axis = {*dim};
     }
-    if (!own.coupling && (own.needsModel || own.kind != Share::Rows))
+    if (!own.coupling &&
+        (own.needsModel || own.kind != Share::Rows || !onlyPicks))
       own.coupling = op;
   }
 }
@@ -281,7 +289,7 @@ void RankFlow::visit(Operation *op) {
   readTotals(op, kept);
   readWholeCounts(op, share);
   // A size that now reads totals is no longer a rank's own count.
-  if (share.needsSum)
+  if (share.isTally)
     axes.infer(op);
   if (own)
     return describeSplit(op, share, *own);
@@ -306,6 +314,8 @@ LogicalResult RankFlow::finishResult(OpOperand &result) {
     return refuseCoupling(share.coupling, "ranks");
   if (share.kind == Share::Addend) {
     result.set(getTotal(value));
+  } else if (counts.isCount(value)) {
+    result.set(counts.createTotal(value));
   } else if (share.kind == Share::Rows && share.axis.outer == 1) {
     function.setResultAttr(number, marks::layout,
                            getRowsLayout(value, share.axis.dim, ranks));
@@ -321,10 +331,10 @@ LogicalResult RankFlow::finishResult(OpOperand &result) {
   return success();
 }
 
-LogicalResult RankFlow::run(unsigned ownArguments) {
+LogicalResult RankFlow::run() {
   Block &body = step.getBody();
   eraseUnused(body);
-  describeArguments(ownArguments);
+  describeArguments();
   for (Operation &op : body.without_terminator())
     visit(&op);
   builder.setInsertionPoint(step.getExit());
@@ -336,7 +346,6 @@ LogicalResult RankFlow::run(unsigned ownArguments) {
   return success();
 }
 
-LogicalResult graph::sumOverRanks(TrainingStep &step, int64_t ranks,
-                                  unsigned ownArguments) {
-  return RankFlow(step, ranks).run(ownArguments);
+LogicalResult graph::sumOverRanks(TrainingStep &step, int64_t ranks) {
+  return RankFlow(step, ranks).run();
 }

@@ -50,15 +50,26 @@ void graph::averageOverRanks(TrainingStep &step, int64_t ranks) {
       result.set(weighOverRanks(builder, result.get(), weight, ranks));
 }
 
+/// True on one rank: the first that has rows, or else rank 0.
+static Value createIsFirst(TrainingStep &step, int64_t ranks) {
+  auto builder = ImplicitLocOpBuilder::atBlockBegin(step.function.getLoc(),
+                                                    &step.getBody());
+  CountBuilder counts(builder);
+  auto [argument, dim] = step.batch.front();
+  Count lead = counts.mul(counts.min(counts.getSize(argument, dim), 1), ranks);
+  Value rank = RankOp::create(builder);
+  Value claim = SubOp::create(
+      builder, counts.createScalar(lead, builder.getI64Type()), rank);
+  return CompareOp::create(builder, "eq", claim,
+                           reduceOverRanks(builder, claim, ranks, "max"));
+}
+
 /// A sum, unlike a broadcast, can share a bucket with others.
-static Value takeFromFirstRank(ImplicitLocOpBuilder &builder, Value x,
-                               int64_t ranks) {
+static Value takeFromFirst(ImplicitLocOpBuilder &builder, Value x,
+                           Value isFirst, int64_t ranks) {
   CountBuilder counts(builder);
   Type element = getElementTypeOrSelf(x);
   Type number = element.isInteger(1) ? builder.getI8Type() : element;
-  Value first = counts.createScalar(0, builder.getI64Type());
-  Value isFirst =
-      CompareOp::create(builder, "eq", RankOp::create(builder), first);
   Value wide = builder.createOrFold<CastOp>(x, number);
   Value addend =
       SelectOp::create(builder, isFirst, wide, counts.createScalar(0, number));
@@ -69,10 +80,14 @@ static Value takeFromFirstRank(ImplicitLocOpBuilder &builder, Value x,
 void graph::finishForRanks(TrainingStep &step, int64_t ranks) {
   FuncOp function = step.function;
   ImplicitLocOpBuilder builder(function.getLoc(), step.getExit());
-  for (OpOperand &result : step.getExit()->getOpOperands())
-    if (Value old = step.getUpdated(result.getOperandNumber());
-        old && old != result.get())
-      result.set(takeFromFirstRank(builder, result.get(), ranks));
+  Value isFirst;
+  for (OpOperand &result : step.getExit()->getOpOperands()) {
+    Value old = step.getUpdated(result.getOperandNumber());
+    if (!old || old == result.get())
+      continue;
+    isFirst = isFirst ? isFirst : createIsFirst(step, ranks);
+    result.set(takeFromFirst(builder, result.get(), isFirst, ranks));
+  }
 
   Operation *module = function->getParentOp();
   module->walk([&](NextSeedOp key) {

@@ -19,15 +19,14 @@ Value weighOverRanks(ImplicitLocOpBuilder &builder, Value x, Value weight,
 DictionaryAttr getRowsLayout(Value tensor, int64_t dim, int64_t ranks);
 
 /// Before the step is split: its results become those of all ranks' rows. The
-/// `ownArguments`, which are the last, may differ between ranks. The step must
-/// be as for `splitWholeBatch`.
-LogicalResult sumOverRanks(TrainingStep &step, int64_t ranks,
-                           unsigned ownArguments);
+/// step must be as for `splitWholeBatch`.
+LogicalResult sumOverRanks(TrainingStep &step, int64_t ranks);
 
 /// After `splitIntoMeans`: the means become those of all ranks' parts.
 void averageOverRanks(TrainingStep &step, int64_t ranks);
 
-/// Last: each rank gets its own random numbers, and rank 0's new buffers.
+/// Last: each rank gets its own random numbers, and the new buffers of the
+/// first that has rows.
 void finishForRanks(TrainingStep &step, int64_t ranks);
 
 } // namespace mlir::graph

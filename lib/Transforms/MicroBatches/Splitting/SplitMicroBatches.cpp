@@ -125,7 +125,7 @@ LogicalResult SplitMicroBatches::checkRanks(TrainingStep &step) {
   if (int64_t own = countRows(step.batch.front()); ShapedType::isStatic(own))
     return fail()
            << "ranks need a dynamic count of rows, but the step fixes it at "
-           << own;
+           << own << "; batch_dims (dims) says which tensors have rows";
   if (loss == "mean")
     for (auto [number, type] : llvm::enumerate(step.function.getResultTypes()))
       if (!step.getUpdated(number) &&
@@ -178,7 +178,7 @@ LogicalResult SplitMicroBatches::split() {
   if (loss == "whole") {
     OpPassManager preparation = getPreparation(prepareComposites(module));
     if (failed(runPipeline(preparation, module)) ||
-        (ranks > 1 && failed(sumOverRanks(step, ranks, dims.size()))))
+        (ranks > 1 && failed(sumOverRanks(step, ranks))))
       return failure();
   }
   SymbolTable symbols(module);
