@@ -6,7 +6,7 @@ import signal
 from collections import Counter
 
 from checkout import SANITIZED
-from resource_caps import spare_memory
+from resource_caps import capped_growth
 
 import graph_opt
 from graph_opt.mindspore.schema import Model
@@ -99,7 +99,7 @@ def bounded():
     before = signal.signal(signal.SIGPROF, give_up)
     signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS)
     try:
-        with contextlib.nullcontext() if SANITIZED else spare_memory(2**29):
+        with contextlib.nullcontext() if SANITIZED else capped_growth(2**29):
             yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)

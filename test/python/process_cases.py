@@ -370,7 +370,9 @@ def bad_data():
     model, (batch,) = draw(gpt2, text, 0, [(10, 8)])
     step = TrainStep(model, adamw(model), micro_batches=2)
     step(**share(batch))
-    before = copy.deepcopy((model.state_dict(), step.optimizer.state_dict()["state"]))
+    before = copy.deepcopy(
+        (model.state_dict(), step.state_dict()["optimizer"]["state"])
+    )
     for name in "input_ids", "labels":
         bad = copy.deepcopy(batch)
         bad[name][-1, 1] = 1000

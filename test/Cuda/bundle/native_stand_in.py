@@ -43,6 +43,10 @@ class Traffic:
     """Only named by annotations: a replayed program has one rank."""
 
 
+class Communicator:
+    """Likewise."""
+
+
 class Program:
     def __init__(self, runtime: ctypes.CDLL, library: Path) -> None:
         self._program = runtime_abi.Program.load(runtime, library)
