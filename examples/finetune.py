@@ -149,7 +149,7 @@ def main() -> None:
                 state |= {"settings": settings, "losses": losses}
                 if rank == 0:
                     save(state, options.checkpoint)
-    weights = step.full_state_dict()
+    weights = step.full_state_dict() if options.output else None
     if rank > 0:
         return
     print(f"step {len(losses)}: loss {losses[-1]:.4f}, saved in {options.checkpoint}")

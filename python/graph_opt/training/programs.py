@@ -307,31 +307,31 @@ class Programs:
         if self.compilations == _SUSPICIOUS_COMPILATIONS:
             cause = next(iter(self._refused.values()), _USUAL_CAUSES)
             message = f"the step has been compiled {self.compilations} times: {cause}"
-            warnings.warn(message, RuntimeWarning, stacklevel=6)
+            warnings.warn(message, RuntimeWarning, stacklevel=7)
         return variant
 
     def _import_dynamic(self, request: _Request) -> _Imported | None:
         """With as many free sizes as the model and the mappings allow."""
-        has_peers, causes = self._job.ranks > 1, []
+        has_peers, keys = self._job.ranks > 1, []
         for only_rows in (False, True):
             free = request.history.free(
                 request.batch, request.shapes, only_rows, has_peers
             )
             names = tuple(getattr(n, "name", n) for s in free.shapes for n in s)
-            if (request.key, names) not in self._refused:
-                try:
-                    imported = self._import(request, free)
-                except Error as error:
-                    self._refused[request.key, names] = str(error)
-                else:
-                    serves = self._choose_shapes(request, imported[1])
-                    if serves(request.each_shapes):
-                        return imported
-            causes.append(self._refused.get((request.key, names)))
+            keys.append(key := (request.key, names))
+            if key in self._refused:
+                continue
+            try:
+                imported = self._import(request, free)
+            except Error as error:
+                self._refused[key] = str(error)
+                continue
+            if self._choose_shapes(request, imported[1])(request.each_shapes):
+                return imported
         if not has_peers:
             return None
         raise Error(
-            causes[0]
+            self._refused.get(keys[0])
             or "no one trace of the model holds for the batches of all ranks, whose "
             f"shapes are {', '.join(map(str, request.each_shapes))}"
         )

@@ -36,10 +36,9 @@ def _check_rowless(job: Job, batch: Batch, each: Sequence[Shapes]) -> None:
         for number, (name, x) in enumerate(batch.tensors.items())
         if batch.dims[name] is None and not _follows_lengths(batch, each, number)
     }
-    for rank, other in enumerate(
-        all_digests := job.gather("comparing batches", digests)
-    ):
-        for name, digest in all_digests[0].items():
+    replies = job.gather("comparing batches", digests)
+    for rank, other in enumerate(replies):
+        for name, digest in replies[0].items():
             if other[name] != digest:
                 raise Error(
                     f"{name} does not have the batch's rows, so it must be the same "

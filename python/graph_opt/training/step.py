@@ -97,13 +97,15 @@ class TrainStep:
         settings = Settings(loss_fn, parts, autocast, limit, target, cache)
         self._programs = Programs(model, settings, job)
         self._turn = threading.RLock()
-        options: dict[str, object] = {
+        options = {
             "micro_batches": micro_batches,
             "micro_loss": micro_loss,
+            "autocast": autocast,
+            "memory_limit": limit,
+            "target": target,
+            "shard_optimizer": self._shards,
+            "the optimizer": type(optimizer).__name__,
         }
-        options |= {"autocast": autocast, "memory_limit": limit, "target": target}
-        options["shard_optimizer"] = self._shards
-        options["the optimizer"] = type(optimizer).__name__
         with job.agreeing():
             if job.ranks > 1 and target == "cuda":
                 raise Error("a mesh runs only on the CPU")

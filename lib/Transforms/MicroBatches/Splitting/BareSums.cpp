@@ -15,6 +15,17 @@ bool graph::isZeros(Value value) {
   return matchPattern(value, m_AnyZeroFloat()) || matchPattern(value, m_Zero());
 }
 
+bool graph::isScalar(Value value) {
+  RankedTensorType type = getTensorType(value);
+  return type.hasStaticShape() && type.getNumElements() == 1;
+}
+
+bool graph::roundsAddends(Operation *op) {
+  auto cast = dyn_cast<CastOp>(op);
+  return cast && cast.getType().getElementTypeBitWidth() <
+                     cast.getX().getType().getElementTypeBitWidth();
+}
+
 Count graph::separateDivision(ReduceMeanOp mean, int64_t parts) {
   ImplicitLocOpBuilder builder(mean.getLoc(), mean->getNextNode());
   CountBuilder counts(builder);

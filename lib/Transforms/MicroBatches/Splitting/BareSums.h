@@ -8,6 +8,9 @@
 namespace mlir::graph {
 
 bool isZeros(Value value);
+bool isScalar(Value value);
+/// Whether the op is a cast that narrows, and so must wait for the total.
+bool roundsAddends(Operation *op);
 
 // Both put new ops after the old one, and give them its readers. It stays for
 // now, since the analyses know values by address.

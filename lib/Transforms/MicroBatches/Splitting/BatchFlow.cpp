@@ -41,11 +41,6 @@ static bool hasFloats(Value value) {
   return isa<FloatType>(getElementTypeOrSelf(value));
 }
 
-static bool isScalar(Value value) {
-  RankedTensorType type = getTensorType(value);
-  return type.hasStaticShape() && type.getNumElements() == 1;
-}
-
 const OpAxes *BatchFlow::getAxes(Operation *op) const {
   auto found = splits.find(op);
   return found == splits.end() ? nullptr : &found->second;
@@ -132,9 +127,7 @@ bool BatchFlow::passesSum(Operation *op) {
   if (op->getNumResults() != 1 || llvm::none_of(op->getOperands(), isSum) ||
       (lossOps.contains(op) && llvm::none_of(op->getOperands(), isTensorSum)))
     return false;
-  if (auto cast = dyn_cast<CastOp>(op);
-      cast && cast.getType().getElementTypeBitWidth() <
-                  cast.getX().getType().getElementTypeBitWidth())
+  if (roundsAddends(op))
     return false;
   std::optional<ShardingRule> rule = getRule(op);
   if (!rule)

@@ -45,10 +45,6 @@ LogicalResult graph::splitIntoMeans(TrainingStep &step, FuncOp shorter,
   SmallVector<unsigned> places;
   for (auto [number, value] : llvm::enumerate(results)) {
     Value updated = step.getUpdated(number);
-    if (!updated && !isa<FloatType>(getElementTypeOrSelf(value)))
-      return emitError(function.getLoc())
-             << "result " << number << " is a " << value.getType()
-             << ", which has no mean";
     if (value == updated)
       continue;
     places.push_back(number);

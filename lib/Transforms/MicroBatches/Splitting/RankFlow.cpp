@@ -76,11 +76,6 @@ private:
 
 } // namespace
 
-static bool isSingle(Value value) {
-  RankedTensorType type = getTensorType(value);
-  return type.hasStaticShape() && type.getNumElements() == 1;
-}
-
 std::optional<int64_t> RankFlow::findRowsDim(Value value) {
   if (auto type = dyn_cast<RankedTensorType>(value.getType()))
     for (int64_t dim : llvm::seq(type.getRank()))
@@ -161,9 +156,7 @@ SmallVector<unsigned> RankFlow::findLinearOperands(Operation *op) {
   if (op->getNumResults() != 1 || llvm::none_of(op->getOperands(), isAddend) ||
       givesRows(op))
     return {};
-  if (auto cast = dyn_cast<CastOp>(op);
-      cast && cast.getType().getElementTypeBitWidth() <
-                  cast.getX().getType().getElementTypeBitWidth())
+  if (roundsAddends(op))
     return {};
   std::optional<ShardingRule> rule = getRule(op);
   if (!rule)
@@ -174,7 +167,7 @@ SmallVector<unsigned> RankFlow::findLinearOperands(Operation *op) {
     // One number is cheaper to reduce than the tensor that it scales.
     auto isWorthKeeping = [&](Value value) {
       return isAddend(value) &&
-             (!isSingle(value) || isSingle(op->getResult(0)));
+             (!isScalar(value) || isScalar(op->getResult(0)));
     };
     if (llvm::any_of(values, isWorthKeeping) &&
         llvm::all_of(values, [&](Value x) { return isAddendOrZeros(x); }))

@@ -27,6 +27,15 @@ int64_t countRows(BatchArgument argument) {
   return getTensorType(argument.value).getDimSize(argument.dim);
 }
 
+LogicalResult checkMeans(TrainingStep &step) {
+  for (auto [number, type] : llvm::enumerate(step.getExit()->getOperandTypes()))
+    if (!step.getUpdated(number) && !isa<FloatType>(getElementTypeOrSelf(type)))
+      return emitError(step.function.getLoc())
+             << "result " << number << " is a " << type
+             << ", which has no mean";
+  return success();
+}
+
 struct SplitMicroBatches : impl::SplitMicroBatchesBase<SplitMicroBatches> {
   using Base::Base;
 
@@ -126,12 +135,6 @@ LogicalResult SplitMicroBatches::checkRanks(TrainingStep &step) {
     return fail()
            << "ranks need a dynamic count of rows, but the step fixes it at "
            << own << "; batch_dims (dims) says which tensors have rows";
-  if (loss == "mean")
-    for (auto [number, type] : llvm::enumerate(step.function.getResultTypes()))
-      if (!step.getUpdated(number) &&
-          !isa<FloatType>(getElementTypeOrSelf(type)))
-        return fail() << "result " << number << " is a " << type
-                      << ", which has no mean";
   return success();
 }
 
@@ -165,6 +168,8 @@ LogicalResult SplitMicroBatches::split() {
   } else if (own == 0 || own == 1) {
     return success();
   }
+  if (loss == "mean" && failed(checkMeans(step)))
+    return failure();
 
   // Afterwards an op and its gradient are in different functions.
   OpPassManager joining(ModuleOp::getOperationName());
