@@ -18,15 +18,25 @@ import slow_link
 from step_sides import BENCH, KEEP_FREED_MEMORY
 from train_step import MIB, Step, show
 
-PEERS = {"replicated": "ddp", "sharded": "fsdp"}
+# "closed" is "sharded" without --begin-end-overlap-inline.
+PEERS = {
+    "replicated": "ddp",
+    "sharded": "fsdp",
+    "limited": "fsdp-defaults",
+    "closed": "sharded",
+}
+RETURN_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "65536"}
 
 
 @contextmanager
-def ranks(work: str, side: str, spaces: Sequence[str]) -> Iterator[Step]:
+def ranks(
+    work: str, side: str, spaces: Sequence[str], limit: int = 0, is_timed: bool = True
+) -> Iterator[Step]:
     """Their step gives rank 0's reply."""
     variables = {"GLOO_SOCKET_IFNAME": slow_link.DEVICE if spaces else "lo"}
     variables |= {"OMP_NUM_THREADS": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
-    variables |= {} if side in PEERS else KEEP_FREED_MEMORY
+    if side not in PEERS:
+        variables |= KEEP_FREED_MEMORY if is_timed else RETURN_FREED_MEMORY
     pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with ExitStack() as stack:
         store = f"file://{stack.enter_context(tempfile.TemporaryDirectory())}/store"
@@ -34,7 +44,7 @@ def ranks(work: str, side: str, spaces: Sequence[str]) -> Iterator[Step]:
         for rank in 0, 1:
             command = ["ip", "netns", "exec", spaces[rank]] if spaces else []
             command += [sys.executable, f"{BENCH}/train_processes_worker.py"]
-            command += [work, side, store, str(rank)]
+            command += [work, side, store, str(rank), str(limit)]
             started = subprocess.Popen(command, env=os.environ | variables, **pipes)
             processes.append(stack.enter_context(started))
         for process in processes:
@@ -49,11 +59,23 @@ def ranks(work: str, side: str, spaces: Sequence[str]) -> Iterator[Step]:
         yield step
 
 
+def measure_need(work: str, side: str) -> int:
+    """The bytes that a step holds beside the weights and the optimizer's state."""
+    with ranks(work, side, (), is_timed=False) as step:
+        reply = [step(), step()][-1]
+    show(work, f"need, {side}", f"{(reply['peak'] - reply['before']) / MIB:,.0f} MiB")
+    return int(reply["peak"] - reply["before"])
+
+
 def compare(ours: str, options: argparse.Namespace, link: Any) -> None:
     work, sides = options.work, [ours, PEERS[ours]]
+    limit = measure_need(work, PEERS[ours]) if ours == "limited" else 0
     with ExitStack() as stack:
         spaces = link.spaces if link else ()
-        steps = {side: stack.enter_context(ranks(work, side, spaces)) for side in sides}
+        steps = {
+            side: stack.enter_context(ranks(work, side, spaces, limit))
+            for side in sides
+        }
         if link:
             link.set_rate(1e10)
         # The first step makes the optimizer's state.

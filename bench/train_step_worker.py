@@ -123,13 +123,14 @@ def open_replies() -> TextIO:
 def serve(job: Job, step: Callable[..., Any], replies: TextIO) -> None:
     baseline = start_watching_memory()
     for number, _ in enumerate(sys.stdin):
-        start = time.perf_counter()
+        before, start = read_memory("VmRSS"), time.perf_counter()
         loss = float(step(**job.batch))
         reply = {
             "seconds": time.perf_counter() - start,
             "loss": loss,
             "resident": read_memory("VmHWM") - baseline - job.count_state(),
             "peak": read_memory("VmHWM"),
+            "before": before,
             "planned": getattr(step, "peak_bytes", 0),
             "gradients": sum(x.nbytes for x in job.model.parameters()),
         }

@@ -5,6 +5,7 @@
 #include "Rules/Families.h"
 #include "graph/Analysis/Bytes.h"
 #include "graph/Dialect/CollectiveOps.h"
+#include "graph/Dialect/Composites/Composite.h"
 #include "mlir/IR/OwningOpRef.h"
 
 using namespace mlir;
@@ -20,6 +21,14 @@ static OpCost getOpCost(Operation *op) {
       isa<CallOpInterface>(op))
     return {};
   return streams(op);
+}
+
+static bool hasFittingOperands(Operation *op) {
+  SmallVector<Type> results;
+  return succeeded(cast<InferTypeOpInterface>(op).inferReturnTypes(
+      op->getContext(), std::nullopt, op->getOperands(),
+      op->getRawDictionaryAttrs(), op->getPropertiesStorage(), op->getRegions(),
+      results));
 }
 
 /// Asks `measure` about the op with the planned sizes in its types, so that no
@@ -38,7 +47,9 @@ static auto measureAsPlanned(Operation *op, const PlannedSizes &sizes,
   for (auto [own, result] :
        llvm::zip_equal(copy.get()->getResults(), op->getResults()))
     own.setType(sizes.getType(result));
-  return measure(*copy);
+  // A size that nothing explains counts as 1, which may not fit the others.
+  return measure(
+      isa<CompositeOpInterface>(op) && !hasFittingOperands(*copy) ? op : *copy);
 }
 
 double graph::countFlops(Operation *op, const PlannedSizes &sizes) {

@@ -40,7 +40,10 @@ graph_layer(GraphDialect
     Sharding/ElementwiseRules.cpp
     Sharding/ExpertRules.cpp
     Sharding/Factors.cpp
+    Sharding/Halos.cpp
     Sharding/IndexingRules.cpp
+    Sharding/LocalOp.cpp
+    Sharding/LossRules.cpp
     Sharding/Marks.cpp
     Sharding/Mesh.cpp
     Sharding/NormalizationRules.cpp

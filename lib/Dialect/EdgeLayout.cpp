@@ -26,9 +26,13 @@ static std::optional<EdgeLayout> matchLayout(Attribute mark) {
   auto dims = keys.getAs<ArrayAttr>("dims");
   Attribute first = keys.get("first_rank");
   std::optional<int64_t> firstRank = first ? matchI64(first) : 0;
-  if (!mesh || !dims || !firstRank || keys.size() != (first ? 3 : 2))
+  auto padding = keys.getAs<DenseI64ArrayAttr>("padding");
+  if (!mesh || !dims || !firstRank ||
+      keys.size() != 2U + bool(first) + bool(padding))
     return std::nullopt;
   EdgeLayout layout{llvm::to_vector(mesh.asArrayRef()), {}, *firstRank};
+  if (padding)
+    llvm::append_range(layout.padding, padding.asArrayRef());
   for (Attribute dim : dims) {
     auto axes = dyn_cast<ArrayAttr>(dim);
     if (!axes)
@@ -71,6 +75,9 @@ static LogicalResult verifyDims(const EdgeLayout &layout, Type type,
   if (!tensor || tensor.getRank() != std::ssize(layout.dims))
     return error() << "describes a tensor of rank " << layout.dims.size()
                    << ", but the type is " << type;
+  if (!layout.padding.empty() && layout.padding.size() != layout.dims.size())
+    return error() << "lists the padding of " << layout.padding.size()
+                   << " dimensions, but the type is " << type;
   BitVector used(layout.mesh.size());
   for (auto [dim, axes] : llvm::enumerate(layout.dims)) {
     for (int64_t axis : axes) {
@@ -87,6 +94,11 @@ static LogicalResult verifyDims(const EdgeLayout &layout, Type type,
         !llvm::checkedMul(tensor.getDimSize(dim), layout.getParts(dim)))
       return error() << "gives dimension " << dim
                      << " a size that overflows 64 bits";
+    if (int64_t padding = layout.getPadding(dim);
+        padding && (padding < 0 || tensor.isDynamicDim(dim) || axes.empty() ||
+                    padding >= tensor.getDimSize(dim) * layout.getParts(dim)))
+      return error() << "pads dimension " << dim << " by " << padding
+                     << "; it must be static and split, and keep an element";
   }
   return success();
 }
@@ -101,7 +113,7 @@ static FailureOr<EdgeLayout> read(Operation *function, StringRef edge,
   if (!layout)
     return error() << "must hold 'mesh' (array<i64>), 'dims' (a list of mesh "
                       "axes for each dimension) and at most 'first_rank' "
-                      "(i64), but is "
+                      "(i64) and 'padding' (array<i64>), but is "
                    << mark;
   if (failed(verifyMesh(*layout, getDeviceCount(function), error)) ||
       failed(verifyDims(*layout, type, error)))
@@ -133,6 +145,8 @@ DictionaryAttr EdgeLayout::toAttribute(MLIRContext *context) const {
   keys.set("dims", builder.getArrayAttr(lists));
   if (firstRank != 0)
     keys.set("first_rank", builder.getI64IntegerAttr(firstRank));
+  if (llvm::any_of(padding, [](int64_t size) { return size != 0; }))
+    keys.set("padding", builder.getDenseI64ArrayAttr(padding));
   return keys.getDictionary(context);
 }
 

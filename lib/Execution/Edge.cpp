@@ -21,7 +21,8 @@ Edge::Edge(GraphTensorType block, std::optional<EdgeLayout> marked,
     // A size that overflows stays one that nothing can allocate.
     int64_t whole =
         llvm::checkedMul(size, layout.getParts(dim)).value_or(INT64_MAX);
-    wholeShape.push_back(size == GRAPH_DYNAMIC ? size : whole);
+    wholeShape.push_back(
+        size == GRAPH_DYNAMIC ? size : whole - layout.getPadding(dim));
     if (layout.getParts(dim) > 1)
       runDim = dim;
   }
@@ -69,6 +70,7 @@ llvm::Expected<Edge> Edge::fitWhole(const Twine &name,
         name + " is in CUDA memory, but ranks share tensors of the host");
   for (auto [dim, size] : llvm::enumerate(given.shape)) {
     int64_t parts = layout.getParts(dim);
+    size += layout.getPadding(dim);
     if (size % parts != 0)
       return llvm::createStringError(
           "dimension " + Twine(dim) + " of " + name + " (size " + Twine(size) +
@@ -78,44 +80,56 @@ llvm::Expected<Edge> Edge::fitWhole(const Twine &name,
   return fitBlock(ArrayRef(given.shape).drop_front(isStacked ? 1 : 0));
 }
 
-void Edge::forEachRun(int64_t rank,
-                      function_ref<void(int64_t, int64_t)> copy) const {
-  int64_t blockBytes = getBlockBytes(), runBytes = getBytesFrom(runDim);
-  if (blockBytes == 0)
+void Edge::forEachRun(
+    int64_t rank, function_ref<void(int64_t, int64_t, int64_t)> copy) const {
+  if (getBlockBytes() == 0)
     return;
-  SmallVector<int64_t> strides = computeStrides(wholeShape), position(runDim);
-  int64_t width = graphElementTypeBytes(element), start = 0;
-  for (auto [dim, size] : llvm::enumerate(blockShape))
-    start += layout.getBlock(dim, rank) * size * strides[dim];
-  for (int64_t done = 0; done < blockBytes; done += runBytes) {
-    copy(start * width, done);
+  int64_t width = graphElementTypeBytes(element);
+  if (blockShape.empty())
+    return copy(0, 0, width);
+  SmallVector<int64_t> inWhole = computeStrides(wholeShape),
+                       inBlock = computeStrides(blockShape), filled;
+  int64_t start = 0;
+  for (auto [dim, size] : llvm::enumerate(blockShape)) {
+    int64_t first = layout.getBlock(dim, rank) * size;
+    start += first * inWhole[dim];
+    filled.push_back(std::clamp<int64_t>(wholeShape[dim] - first, 0, size));
+  }
+  if (llvm::is_contained(filled, 0))
+    return;
+  int64_t runBytes = filled[runDim] * inBlock[runDim] * width, done = 0;
+  SmallVector<int64_t> position(runDim);
+  for (int64_t left = llvm::product_of(ArrayRef(filled).take_front(runDim));
+       left > 0; --left) {
+    copy(start * width, done * width, runBytes);
     for (size_t dim : llvm::reverse(llvm::seq(runDim))) {
-      start += strides[dim];
-      if (++position[dim] < blockShape[dim])
+      start += inWhole[dim];
+      done += inBlock[dim];
+      if (++position[dim] < filled[dim])
         break;
-      start -= std::exchange(position[dim], 0) * strides[dim];
+      start -= filled[dim] * inWhole[dim];
+      done -= std::exchange(position[dim], 0) * inBlock[dim];
     }
   }
 }
 
 std::optional<int64_t> Edge::getOffset(int64_t rank) const {
-  if (getBytesFrom(runDim) != getBlockBytes())
+  if (getBytesFrom(runDim) != getBlockBytes() || !layout.padding.empty())
     return std::nullopt;
   int64_t offset = 0;
-  forEachRun(rank, [&](int64_t inWhole, int64_t) { offset = inWhole; });
+  forEachRun(rank,
+             [&](int64_t inWhole, int64_t, int64_t) { offset = inWhole; });
   return offset;
 }
 
 void Edge::copyOut(const char *whole, int64_t rank, char *block) const {
-  int64_t runBytes = getBytesFrom(runDim);
-  forEachRun(rank, [&](int64_t inWhole, int64_t inBlock) {
-    std::memcpy(block + inBlock, whole + inWhole, runBytes);
+  forEachRun(rank, [&](int64_t inWhole, int64_t inBlock, int64_t bytes) {
+    std::memcpy(block + inBlock, whole + inWhole, bytes);
   });
 }
 
 void Edge::copyIn(const char *block, int64_t rank, char *whole) const {
-  int64_t runBytes = getBytesFrom(runDim);
-  forEachRun(rank, [&](int64_t inWhole, int64_t inBlock) {
-    std::memcpy(whole + inWhole, block + inBlock, runBytes);
+  forEachRun(rank, [&](int64_t inWhole, int64_t inBlock, int64_t bytes) {
+    std::memcpy(whole + inWhole, block + inBlock, bytes);
   });
 }

@@ -43,9 +43,10 @@ public:
 
 private:
   /// Calls `copy` with the offsets, in the whole tensor and in the block, of
-  /// each run of bytes, which is the dimensions from `runDim` on.
+  /// each run of bytes, and its length. A run is the dimensions from `runDim`
+  /// on, without padding.
   void forEachRun(int64_t rank,
-                  function_ref<void(int64_t, int64_t)> copy) const;
+                  function_ref<void(int64_t, int64_t, int64_t)> copy) const;
 
   int64_t getBytesFrom(size_t dim) const;
 

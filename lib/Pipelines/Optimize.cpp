@@ -44,9 +44,10 @@ static SmallVector<std::unique_ptr<Pass>> listPasses(const Options &options) {
   add(createCancelSorts());
   // A rank's slices would hide how masks and heads are made.
   add(createSimplifyAttention());
+  // Split classes would hide an output layer's loss.
+  add(createChunkCrossEntropy());
   // This goes early, while the ops that carry strategies are all there.
   add(createStepParallel({.ifNeeded = true}));
-  add(createChunkCrossEntropy());
   // Matrix products inside composites can accumulate only once they are in
   // sight. Each lowering expands what only the other target has a kernel for.
   add(createInlineComposites({Target::Cpu, Target::Cuda}));

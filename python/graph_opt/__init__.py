@@ -105,6 +105,7 @@ def from_mindir(
     devices: int | None = None,
     *,
     micro_loss: str | None = None,
+    rank: int | None = None,
 ) -> Module:
     """Imports a graph that MindSpore exported. MindSpore need not be installed.
 
@@ -116,14 +117,14 @@ def from_mindir(
     With `micro_batches`, the graph must return a loss and its gradients, and a static
     batch becomes that many times its own. `micro_loss` is as in `from_torch`.
     `devices` is the number of ranks that the graph's collectives are among, if the
-    file does not tell it.
+    file does not tell it, and `rank` the one that exported it.
 
     A RuntimeWarning lists the ops that stay opaque, and another any attributes
     that the user set and that are not imported.
     """
     from graph_opt.mindspore.importer import import_file
 
-    imported = import_file(path, MicroBatches(micro_batches, micro_loss), devices)
+    imported = import_file(path, MicroBatches(micro_batches, micro_loss), devices, rank)
     for warning in imported.warnings:
         warnings.warn(warning, RuntimeWarning, stacklevel=2)
     return imported.module

@@ -19,6 +19,12 @@ from graph_opt.report import Remark
 
 Cache = bool | str | os.PathLike[str]
 
+# Dropout's body holds a prim to bind. Other composites wait for partitioning.
+BINDING = "expand-composites{bind=true inline=true ops=dropout}"
+# What graph-optimize does first, since a rank's slices would hide its patterns.
+BEFORE_PARTITIONING = "cancel-sorts,simplify-attention,chunk-cross-entropy"
+
+_OPTIMIZATION = "graph-optimize"
 _NUMPY_TYPES = {
     "f16": np.float16,
     "f32": np.float32,
@@ -354,10 +360,10 @@ def compile_rank(
 ) -> CompiledModule:
     """`options` are all of `compile`'s. A communicator's step needs finishing."""
     target, ranks = options["target"], options["ranks"]
-    # Dropout's body holds a prim to bind. Other composites wait for partitioning.
-    bind = "expand-composites{bind=true inline=true ops=dropout}"
     split = f",step-parallel{{if-needed devices={ranks}}}" if ranks > 1 else ""
-    pipeline = bind + split + (",graph-optimize" if options["optimize"] else "")
+    if split and options["optimize"]:
+        split = f",{BEFORE_PARTITIONING}{split}"
+    pipeline = BINDING + split + (f",{_OPTIMIZATION}" if options["optimize"] else "")
     place = _cache_place(options["cache"])
     per_rank, limit = options["per_rank"], options["memory_limit"]
     with showing(f"compiling for {target}"):

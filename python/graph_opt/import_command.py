@@ -14,7 +14,7 @@ from graph_opt.output_files import write_outputs
 from graph_opt.report import describe_fallbacks
 
 _PYTORCH_ONLY = "inputs", "batch_size", "image_size", "num_classes", "dtype", "dynamic"
-_MINDIR_ONLY = "weights", "devices"
+_MINDIR_ONLY = "weights", "devices", "rank"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -65,6 +65,7 @@ def _parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         metavar="N",
         help="for MindIR: the ranks that its collectives are among",
     )
+    add("--rank", type=int, metavar="N", help="for MindIR: the rank that exported it")
     add(
         "--batch-size",
         type=_positive,
@@ -121,7 +122,7 @@ def _import_mindir(options: argparse.Namespace) -> dict[str, bytes]:
     from graph_opt.mindspore.importer import import_file
     from graph_opt.mindspore.weights import serialize
 
-    imported = import_file(options.source, options.parts, options.devices)
+    imported = import_file(options.source, options.parts, options.devices, options.rank)
     for path in imported.weight_files:
         if str(path) in _outputs(options):
             raise Error(f"{path} holds the model's weights, and would be overwritten")

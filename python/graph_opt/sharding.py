@@ -15,7 +15,7 @@ from graph_opt.sharding_types import Strategy as Strategy
 _CHUNK_AXIS = "interleaved_parallel"
 
 
-def _is_strategy(annotation: Sequence[Any]) -> bool:
+def is_strategy(annotation: Sequence[Any]) -> bool:
     return any(
         isinstance(entry, list | tuple) and any(isinstance(x, int) for x in entry)
         for entry in annotation
@@ -32,6 +32,8 @@ def shard(
     shard_threshold: int | None = None,
     shard_size: int | None = None,
     fusion: Mapping[str, int] | None = None,
+    own_statistics: bool | None = None,
+    sequence_parallel: bool | None = None,
 ) -> None:
     """Marks the module for partitioning. If that fails, nothing changes.
 
@@ -42,13 +44,16 @@ def shard(
     With `shard_optimizer`, `shard_size` replicas (0: all) share each weight of
     at least `shard_threshold` bytes, and its gradient. `fusion` gives weights
     the labels by which their collectives are fused.
+
+    With `own_statistics`, batch norms other than `SyncBatchNorm` measure each rank's
+    rows alone. `sequence_parallel` splits the tokens between tensor-parallel layers.
     """
     tensors: list[dict[str, object]] = []
     ops = []
     for name, annotation in (annotations or {}).items():
         if not isinstance(annotation, list | tuple):
             raise Error(f"the annotation of {name!r} must be a tuple or a list")
-        if _is_strategy(annotation):
+        if is_strategy(annotation):
             ops.append({"name": name, "strategy": annotation})
         else:
             layout = ["None" if axes is None else axes for axes in annotation]
@@ -65,6 +70,8 @@ def shard(
             "shard_optimizer": shard_optimizer,
             "shard_threshold": shard_threshold,
             "shard_size": shard_size,
+            "own_statistics": own_statistics,
+            "sequence_parallel": sequence_parallel,
         }
         strategies |= {key: x for key, x in settings.items() if x is not None}
         tensors += ({"name": k, "fusion": x} for k, x in dict(fusion or {}).items())

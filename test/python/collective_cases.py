@@ -12,7 +12,13 @@ import time
 import torch
 import torch.distributed as dist
 import torch.distributed._functional_collectives as funcol
+from torch import nn
 from torch.distributed.tensor import DTensor, Replicate, Shard, init_device_mesh
+from torch.distributed.tensor.parallel import (
+    ColwiseParallel,
+    RowwiseParallel,
+    parallelize_module,
+)
 from torch.utils._pytree import tree_leaves
 from torch.utils.checkpoint import checkpoint
 
@@ -44,6 +50,11 @@ def functional(x):
     y = funcol.all_gather_single(y, 1, world()).tanh()
     y = funcol.reduce_scatter_single(y * y, "sum", 0, world()).cos()
     return funcol.all_to_all_single(y, None, None, world()) * 2
+
+
+def regathered(x):
+    y = funcol.all_gather_single(x.sin(), 0, world()).tanh()
+    return funcol.reduce_scatter_single(y * y, "sum", 0, world()).cos()
 
 
 def rooted(x):
@@ -130,6 +141,20 @@ def make_sharded():
     return product, wrap
 
 
+def make_tensor_parallel():
+    torch.manual_seed(0)
+    model = nn.Sequential(nn.Linear(3, 64), nn.Tanh(), nn.Linear(64, 3)).double()
+    plan = {"0": ColwiseParallel(), "2": RowwiseParallel()}
+    return parallelize_module(model, init_device_mesh("cpu", (2,)), plan)
+
+
+def several(x):
+    """The later sum is ready first, and needed first."""
+    product = (x @ x.t()).tanh()
+    sums = [funcol.all_reduce(y, "sum", world()) for y in (product, x.detach())]
+    return (sums[1].t() @ product).sin() @ sums[0]
+
+
 def outcome(function, rows, seed):
     rank, earlier = dist.get_rank(), count_unwaited()
     generator = torch.Generator().manual_seed(2 * seed + rank)
@@ -144,18 +169,26 @@ def outcome(function, rows, seed):
     return outputs, x.grad, count_unwaited() - earlier
 
 
-def compare(name, function, wrap=lambda f: f, sizes=(4, 4, 4)):
+def compare(name, function, wrap=lambda f: f, sizes=(4, 4, 4), **options):
     graph_opt.clear_caches()
     torch.compiler.reset()
-    compiled, problem = torch.compile(function, backend="graph_opt"), ""
+    compiled, problem = (
+        torch.compile(function, backend="graph_opt", options=options),
+        "",
+    )
+    if name == "one_rank_is_eager" and dist.get_rank():
+        compiled = function
     for seed, rows in enumerate(sizes):
         actual, expected = (outcome(wrap(f), rows, seed) for f in (compiled, function))
         try:
             torch.testing.assert_close(actual, expected)
         except AssertionError as error:
             problem = str(error)
-    targets = sorted({graph.target for graph in graph_opt.explain().graphs})
-    print(json.dumps([name, targets, problem]), flush=True)
+    graphs = graph_opt.explain().graphs
+    targets = sorted({graph.target for graph in graphs})
+    fallbacks = [fallback.op for graph in graphs for fallback in graph.fallbacks]
+    remarks = "\n".join(str(remark) for graph in graphs for remark in graph.remarks)
+    print(json.dumps([name, targets, problem, fallbacks, remarks]), flush=True)
 
 
 def main(rank, store):
@@ -177,6 +210,10 @@ def main(rank, store):
             compare(function.__name__, function)
         compare("other_sizes", overlapped, sizes=(4, 5, 6))
         compare("dtensor", *make_sharded())
+        compare("tensor_parallel", make_tensor_parallel(), sizes=(4, 5, 6))
+        compare("functional_sizes", regathered, sizes=(4, 6, 8))
+        compare("one_rank_is_eager", several)
+        compare("fused", several, same_on_all_ranks=True)
         dist.barrier()
     finally:
         dist.destroy_process_group()

@@ -1,23 +1,31 @@
-"""One rank of a job under torchrun. It writes how each named case has ended."""
+"""Data parallelism, as cases for one rank of a job under torchrun."""
 
 import copy
-import json
+import dataclasses
 import os
 import signal
-import sys
-import traceback
 from contextlib import nullcontext
 from functools import partial
-from pathlib import Path
 
+import mesh_cases
 import pytest
 import torch
 import torch.distributed as dist
 import torch.distributed.checkpoint as dcp
 import torch.nn.functional as F
-import torchvision
 from eager_loop import EagerStep, adamw, distances, train, train_exactly
-from stock_models import STOCK, Classifier, gpt2, images, text
+from mesh_cases import pictures, resnet
+from process_job import (
+    FOLDER,
+    RANK,
+    RANKS,
+    TrainStep,
+    assert_same_on_all,
+    run_cases,
+    share,
+    train_shares,
+)
+from stock_models import STOCK, gpt2, text
 from test_train_step_models import NARROW, allowances, assert_within, draw
 from torch import nn
 from torch.distributed.checkpoint.state_dict import get_state_dict, set_state_dict
@@ -25,41 +33,6 @@ from torch.distributed.device_mesh import init_device_mesh
 
 import graph_opt
 from graph_opt.training import shards
-
-RANK, RANKS = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
-FOLDER = Path(sys.argv[1])
-dist.init_process_group("gloo", os.environ.get("STORE"), world_size=RANKS, rank=RANK)
-MESH = init_device_mesh("cpu", (RANKS,), mesh_dim_names=("dp",))
-TrainStep = partial(graph_opt.TrainStep, mesh=MESH)
-# These models are small.
-shards._LEAST_SHARD_BYTES = 4
-
-
-def share(batch, rank=RANK):
-    """Later ranks get more rows, and a small batch leaves the first ones none."""
-    rows = len(next(iter(batch.values())))
-    begin, end = (rows * n * (n + 1) // (RANKS * (RANKS + 1)) for n in (rank, rank + 1))
-    own = {name: x[begin:end] for name, x in batch.items()}
-    if "attention_mask" in own and end > begin:
-        whole, length = (
-            batch["attention_mask"].shape,
-            own["attention_mask"].sum(1).max(),
-        )
-        own = {n: x[:, :length] if x.shape == whole else x for n, x in own.items()}
-    return own
-
-
-def assert_same_on_all(value):
-    each = [None] * RANKS
-    dist.all_gather_object(each, value)
-    torch.testing.assert_close(each, [each[0]] * RANKS, rtol=0, atol=0)
-
-
-def train_shares(model, batches, dtype, **options):
-    step, results = train(TrainStep, model, map(share, batches), dtype, **options)
-    assert_same_on_all(results)
-    assert step.fallbacks == []
-    return step, results
 
 
 def stock(name, micro_batches, sharded=""):
@@ -77,19 +50,6 @@ def stock(name, micro_batches, sharded=""):
     part = sum(shards.own_part(x).numel() for x in held) / sum(x.numel() for x in held)
     assert part == pytest.approx(1 / RANKS if sharded else 1, rel=0.02)
     assert ("reduce_scatter" in str(step.module)) == bool(sharded)
-
-
-def resnet():
-    network = torchvision.models.ResNet(
-        torchvision.models.resnet.BasicBlock, [1, 1, 1, 1], num_classes=5
-    )
-    network.layer3 = network.layer4 = nn.Identity()
-    network.fc = nn.Linear(128, 5)
-    return Classifier(network)
-
-
-def pictures(rows, length):
-    return images(rows, length, size=24)
 
 
 def sync_batch_norm(sharded=""):
@@ -399,8 +359,8 @@ def disagreements():
         linear_step(LOSSES["root" if is_odd else "mean"])(**batch)
     with refused("the step fixes it"):
         linear_step(lambda m, x, y: m(x).sum() / int(x.shape[0]))(**batch)
-    other = init_device_mesh("cpu", (RANKS // 2, 2), mesh_dim_names=("dp", "tp"))
-    with refused("only data parallelism is supported.*'tp': 2"):
+    other = init_device_mesh("cpu", (RANKS // 2, 2), mesh_dim_names=("dp", "ep"))
+    with refused("must have all its ranks in dimensions named.*'ep': 2"):
         linear_step(mesh=other)
     step = linear_step()
     with refused("what they do: training on rank 0, but evaluating on rank 1"):
@@ -465,16 +425,25 @@ def departure(how):
     torch.testing.assert_close(step.state_dict()["model"], before, rtol=0, atol=0)
 
 
-def main():
-    with (FOLDER / str(RANK)).open("w", buffering=1) as report:
-        for case in sys.argv[2:]:
-            name, *arguments = case.split(":")
-            try:
-                globals()[name](*arguments)
-                outcome = "passed"
-            except (Exception, pytest.fail.Exception):
-                outcome = traceback.format_exc()
-            print(json.dumps([case, outcome]), file=report)
+def dies_saving():
+    """The last rank is killed once it has written half of a second checkpoint."""
+
+    class Dying(dcp.FileSystemWriter):
+        def write_data(self, plan, planner):
+            if RANK == RANKS - 1:
+                half = dataclasses.replace(plan, items=plan.items[::2])
+                super().write_data(half, planner).wait()
+                os.kill(os.getpid(), signal.SIGKILL)
+            return super().write_data(plan, planner)
+
+    step, batches = resumable(TrainStep, shard_optimizer=True)
+    step(**share(batches[0]))
+    dcp.save(step.state_dict(), checkpoint_id=FOLDER / "first")
+    torch.save(step.full_state_dict(), FOLDER / f"first-{RANK}.pt")
+    step(**share(batches[0]))
+    with pytest.raises((RuntimeError, dcp.CheckpointException)):
+        dcp.save(step.state_dict(), storage_writer=Dying(FOLDER / "second"))
 
 
-main()
+if __name__ == "__main__":
+    run_cases(vars(mesh_cases) | globals())

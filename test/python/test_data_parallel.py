@@ -53,15 +53,15 @@ def test_statistics_of_ranks_with_a_large_mean(rows):
     torch.testing.assert_close(variance, x.double().var(0).float(), rtol=1e-4, atol=0)
 
 
-def linear_step():
-    x, y = torch.zeros(8, 4), torch.zeros(8, dtype=torch.long)
+def linear_step(rows=8):
+    x, y = torch.zeros(rows, 4), torch.zeros(rows, dtype=torch.long)
     return graph_opt.from_torch(torch.nn.Linear(4, 3), (x,), y)
 
 
 def test_compile_warns_of_devices_that_repeat_work(tmp_path):
     for is_cached in False, True:
-        with pytest.warns(RuntimeWarning, match="batch of 8 .* 1 part for 5 devices"):
-            run = graph_opt.compile(linear_step(), ranks=5, cache=tmp_path)
+        with pytest.warns(RuntimeWarning, match="batch of 1 .* 1 part for 5 devices"):
+            run = graph_opt.compile(linear_step(1), ranks=5, cache=tmp_path)
         assert run.from_cache == is_cached
 
 

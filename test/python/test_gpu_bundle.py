@@ -108,7 +108,7 @@ def test_checker_says_when_there_is_no_gpu(bundle):
 def test_checker_passes_right_programs_and_fails_wrong_ones(tmp_path):
     sizes = ["--batch-size=4", "--image-size=64", "--repeats=1"]
     only = ["--only", "*-NHWC-f32", "elementwise-f32", "integers-*", "resnet50"]
-    only.append("collectives")
+    only += ["collectives", "meshes"]
     folder = write_bundle(tmp_path / "bundle", "--target=cpu", *sizes, *only)
 
     # One program has the wrong signature, and one the wrong arithmetic.
@@ -122,7 +122,8 @@ def test_checker_passes_right_programs_and_fails_wrong_ones(tmp_path):
     failed = re.findall(r"^FAIL (\S+):", result.stdout, re.MULTILINE)
     assert failed == ["elementwise-f32", "integers-i64"], result.stdout
     assert re.search("result 0 of pow .* is off by", result.stdout)
-    assert result.stdout.endswith("6 passed, 2 failed\n")
+    assert result.stdout.endswith("7 passed, 2 failed\n")
+    assert "ok   meshes: 4 of 4" in result.stdout
 
 
 def test_torch_compile_graphs_replay_without_the_compiler(tmp_path):

@@ -80,9 +80,9 @@ def test_local_and_full_batch(micro_batches):
         )
 
 
-def test_ranks_beyond_the_batch_repeat_it_and_are_not_counted_twice():
+def test_a_rank_without_rows_adds_nothing():
     step, inputs, expected = make(batch=6)
-    assert signature(partition(step, "devices=4"))[0][-1] == [3]
+    assert signature(partition(step, "devices=4"))[0][-1] == [2]
     torch.testing.assert_close(run(step, inputs, 4), expected, rtol=1e-10, atol=1e-12)
 
 
@@ -143,8 +143,8 @@ def test_a_bad_file_is_refused_and_changes_nothing(tmp_path, content, message):
 
 def test_a_wrong_layout_names_the_parameter():
     step = make()[0]
-    step.shard({"0": (None, ("dp", "tp"))}, mesh=MESH)
-    message = r"dimension 1 of argument 0 '0.weight' \(size 6\) into 4 parts"
+    step.shard({"0": (None, "pp")}, mesh=MESH)
+    message = "dimension 1 of argument 0 '0.weight' along \"pp\", which is not in"
     with pytest.raises(graph_opt.Error, match=message):
         partition(step)
 

@@ -10,6 +10,7 @@ from decoder import Decoder, next_token_loss, token_batch
 from eager_step import distance, eager_step
 from partitioned import collectives, flops, partition, run, signature
 from printed import one_op_a_line
+from torch import nn
 
 import graph_opt
 
@@ -127,3 +128,113 @@ def test_decoder_with_a_split_vocabulary():
     step = case.step({**MEGATRON, "tokens": ("tp", None)}, mesh={"dp": 2, "tp": 4})
     case.check(run(step, case.inputs, 8))
     assert {c.op for c in collectives(partition(step))} == {"all_reduce"}
+
+
+@pytest.mark.parametrize(("rows", "micro_batches"), [(10, 1), (10, 2), (7, 2), (2, 1)])
+def test_a_batch_that_does_not_divide(rows, micro_batches):
+    torch.manual_seed(0)
+    stem = nn.Conv2d(3, 4, 3, bias=False), nn.BatchNorm2d(4), nn.ReLU(), nn.MaxPool2d(2)
+    model = nn.Sequential(*stem, nn.Flatten(), nn.Linear(16, 5))
+    # The mean dwarfs the variance.
+    x, y = torch.randn(rows, 3, 6, 6).double() + 1e3, torch.randint(5, (rows,))
+    y[0] = -100 if micro_batches == 1 else y[0]
+    case = Case(model, x, y, micro=micro_batches)
+    step = case.step(devices=4)
+    case.check(run(step, case.inputs, 4))
+    assert flops(partition(step)) <= flops(step) / 2
+
+
+@pytest.mark.parametrize("vocabulary", [50257, 3])
+def test_an_uneven_vocabulary_keeps_attention_and_the_loss_fused(vocabulary):
+    torch.manual_seed(0)
+    model = Decoder(1, 8, vocabulary=vocabulary)
+    (tokens,), targets = token_batch(model, 3, 9)
+    targets[0, :2] = torch.tensor([-100, vocabulary - 1])
+    case = Case(model, tokens, targets, next_token_loss)
+    layouts = {**MEGATRON, "tokens": ("tp", None)}
+    step = case.step(
+        layouts, mesh={"dp": 2, "tp": 4}, shard_optimizer=True, shard_threshold=0
+    )
+    step.run_passes("chunk-cross-entropy{rows=8 min-logits=0}")
+    compiled = graph_opt.compile(step, ranks=8)
+    case.check(compiled(*case.inputs))
+    local = partition(step)
+    assert signature(local)[0][0] == [-(-vocabulary // 4), 4]
+    assert "graph.attention_grad" in str(local) and "log_totals" in str(local)
+    for bad in [tokens + vocabulary, targets], [tokens, targets.clamp(min=vocabulary)]:
+        with pytest.raises(graph_opt.Error, match="out of range"):
+            compiled(*case.inputs[:-2], *bad)
+
+
+def test_attention_that_is_split_by_position_is_expanded():
+    case = decoder()
+    step = case.step({"inputs[0]": (None, "sp")}, mesh={"sp": 4})
+    case.check(run(step, case.inputs, 4))
+    assert "graph.attention" not in str(partition(step))
+
+
+def test_sequence_parallelism():
+    case = decoder(2)
+    step = case.step(MEGATRON, mesh={"dp": 2, "tp": 4}, sequence_parallel=True)
+    case.check(run(step, case.inputs, 8, "graph-optimize"))
+    in_cells = [c for c in collectives(partition(step)) if c.function != "main"]
+    assert sum(c.op == "reduce_scatter" for c in in_cells) == 4 * LAYERS
+    assert {c.op for c in in_cells} == {"reduce_scatter", "all_gather"}
+    # Each layer's backward pass gathers its two inputs again.
+    assert sum(c.op == "all_gather" for c in in_cells) <= 6 * LAYERS
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [
+        nn.Conv2d(2, 2, 3, padding=1),
+        nn.Conv2d(2, 2, 7, 2, 3),
+        nn.Conv2d(2, 2, (1, 3), 2, (0, 2), dilation=2, groups=2),
+        nn.ConvTranspose2d(2, 2, 4, 2, 1),
+        nn.MaxPool2d(3, 2, 1),
+        nn.AvgPool2d(3, 1, 1),
+        nn.AvgPool2d(3, 2, 1, count_include_pad=False),
+    ],
+    ids=str,
+)
+def test_images_split_in_height_and_width(layer):
+    torch.manual_seed(0)
+    model = nn.Sequential(nn.Conv2d(2, 2, 1), layer)
+    # A border of zeros would win a maximum, and the flat patch has ties.
+    nn.init.constant_(model[0].bias, -9)
+    x = torch.randn(2, 2, 16, 24).double()
+    x[:, :, 2:10, 9:15] = 0
+    case = Case(model, x, torch.randn_like(model.double()(x)), nn.functional.mse_loss)
+    step = case.step({"inputs[0]": (None, None, "h", "w")}, mesh={"h": 4, "w": 2})
+    case.check(run(step, case.inputs, 8, "graph-optimize", way="cpu"))
+    local = partition(step)
+    assert flops(local) * 8 == flops(step)
+    assert "neighbor_exchange" in str(local)
+    assert {c.op for c in collectives(local)} == {"all_reduce"}
+
+
+@pytest.mark.parametrize("rows", [8, 9])
+def test_own_statistics_but_for_a_sync_batch_norm(rows):
+    torch.manual_seed(0)
+    layers = nn.Linear(3, 4), nn.BatchNorm1d(4), nn.Tanh(), nn.SyncBatchNorm(4)
+    model = nn.Sequential(*layers, nn.Linear(4, 3)).double()
+    x, y = torch.randn(rows, 3).double(), torch.randint(3, (rows,))
+    case = Case(model, x, y)
+    actual = run(case.step(devices=4, own_statistics=True), case.inputs, 4)
+
+    # With 9 rows, the last rank has none.
+    first, *others = model[0](x).split(-(-rows // 4))
+    parts = [
+        model[1](first),
+        *(
+            nn.functional.batch_norm(h, None, None, *model[1].parameters(), True)
+            for h in others
+        ),
+    ]
+    loss = nn.functional.cross_entropy(model[2:](torch.cat(parts)), y)
+    expected = (
+        loss,
+        *torch.autograd.grad(loss, list(model.parameters())),
+        *model.buffers(),
+    )
+    torch.testing.assert_close(actual, expected, rtol=1e-9, atol=1e-12)

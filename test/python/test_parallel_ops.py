@@ -94,6 +94,14 @@ OPS = [
     ),
     ("max_pool {} " + WINDOW, [IMAGE], [POOLED]),
     ("avg_pool_grad {}, {} " + WINDOW, [POOLED, [4, 12, 4, 4]], [IMAGE]),
+    ("avg_pool {} kernel [3, 3] " + PADS, [IMAGE], [IMAGE]),
+    ("div {}, {}", [ints(12, 4), (ints(12, 4), 3)], [ints(12, 4)]),
+    (
+        "linear_cross_entropy {}, {}, {} bias {} slopes {} chunk 5 ignore_index 0 "
+        "x_grad w_grad bias_grad",
+        [M, t(6, 24), [0, 1, 2, 3, 4, 5] * 2, t(6), C],
+        [C, M, t(6, 24), t(6)],
+    ),
     ("batch_norm {}, {}, {}, {}, {}", [IMAGE, C, C, C, C], [IMAGE, C, C, C, C]),
     (
         "batch_norm_with_add_and_activation {}, {}, {}, {}, {} plus {} format NHWC",
@@ -112,8 +120,8 @@ OPS = [
 class Program:
     """A `main` whose arguments and results have seeded layouts."""
 
-    def __init__(self, mesh, seed):
-        self.mesh, self.random = mesh, random.Random(seed)
+    def __init__(self, mesh, seed, is_even=True):
+        self.mesh, self.random, self.is_even = mesh, random.Random(seed), is_even
         self.numbers = np.random.default_rng(seed)
         self.arguments, self.inputs, self.lines, self.results = [], [], [], []
 
@@ -122,8 +130,10 @@ class Program:
         dims = [[] for _ in shape]
         for name in self.random.sample(list(self.mesh), len(self.mesh)):
             dim = self.random.randrange(len(shape) + 1)
-            if dim < len(shape) and shape[dim] % self.mesh[name] == 0:
-                shape[dim] //= self.mesh[name]
+            if dim == len(shape) or shape[dim] == 1:
+                continue
+            if not self.is_even or shape[dim] % self.mesh[name] == 0:
+                shape[dim] = -(-shape[dim] // self.mesh[name])
                 dims[dim].append(name)
         return json.dumps(dims)
 
@@ -182,6 +192,14 @@ def test_every_rule_gives_the_single_device_result(seed):
     for case in OPS:
         program.add(*case)
     program.check()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_rule_gives_it_with_uneven_splits(seed):
+    program = Program([{"a": 5}, {"a": 5, "b": 2}][seed % 2], seed, is_even=False)
+    for case in OPS:
+        program.add(*case)
+    assert "padding = array" in str(program.check())
 
 
 @pytest.mark.parametrize("mesh", [*MESHES[:2], {"a": 2, "b": 4, "c": 2}])

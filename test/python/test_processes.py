@@ -9,7 +9,10 @@ from pathlib import Path
 
 import pytest
 import torch
-from checkout import torchrun
+from checkout import BUILD, SANITIZED, torchrun
+from stand_in_link import link_stand_in
+from torch.distributed.checkpoint import CheckpointException
+from torch.distributed.checkpoint.format_utils import dcp_to_torch_save
 
 import graph_opt
 
@@ -23,6 +26,11 @@ CASES = {
         "bad_data",
         "disagreements",
         "save",
+        "parallel_llama:dp2-tp2:2",
+        "parallel_llama:tp2-dp2:1:sharded",
+        "parallel_resnet:dp2-tp2:sharded",
+        "brief_weights:dp2-tp2:1",
+        "save_parallel:dp2-tp2",
     ],
     2: [
         *(f"stock:{name}" for name in ("llama:1", "llama:4", "t5:1:sharded")),
@@ -44,6 +52,15 @@ CASES = {
         "dropout",
         "loss:penalty:2:sharded",
         *(f"resume:{into}" for into in ("sharded", "replicated", "plain")),
+        "parallel_llama:tp2:1",
+        "parallel_resnet:tp2",
+        "parallel_experts:tp2",
+        "shared_dropout",
+        "bad_annotations",
+        "brief_weights:dp2:2",
+        "resume_from_meta:tp2",
+        "resume_from_meta:dp2",
+        "only_the_first_has_weights",
         "lone_compilation",
         "torn_update",
         "departure:left",
@@ -71,19 +88,49 @@ def test_case(reports, ranks, case):
     assert [report[case] for report in reports[ranks]] == ["passed"] * ranks
 
 
-def test_the_others_name_a_rank_that_is_killed_in_a_step(tmp_path):
-    """Without torchrun, which would kill them first."""
-    command = [sys.executable, SCRIPT, tmp_path, "departure:died"]
-    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "WORLD_SIZE": "3"}
-    environment["STORE"] = (tmp_path / "store").as_uri()
-    ranks = [subprocess.Popen(command, env=environment | {"RANK": n}) for n in "012"]
+def start_ranks(folder, ranks, *arguments, **variables):
+    """Their exit codes. Unlike torchrun, this lets them outlive one that dies."""
+    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "WORLD_SIZE": str(ranks)}
+    environment |= {"STORE": (folder / "store").as_uri(), **variables}
+    command = [sys.executable, SCRIPT, folder, *arguments]
+    started = [
+        subprocess.Popen(command, env=environment | {"RANK": str(n)})
+        for n in range(ranks)
+    ]
     try:
-        assert [rank.wait(600) for rank in ranks] == [0, 0, -signal.SIGKILL]
+        return [rank.wait(900) for rank in started]
     finally:
-        for rank in ranks:
+        for rank in started:
             rank.kill()
+
+
+def test_the_others_name_a_rank_that_is_killed_in_a_step(tmp_path):
+    assert start_ranks(tmp_path, 3, "departure:died") == [0, 0, -signal.SIGKILL]
     for rank in 0, 1:
         assert read_report(tmp_path, rank) == {"departure:died": "passed"}
+
+
+def test_a_rank_that_is_killed_while_saving_leaves_the_last_checkpoint(tmp_path):
+    assert start_ranks(tmp_path, 2, "dies_saving") == [0, -signal.SIGKILL]
+    assert read_report(tmp_path, 0) == {"dies_saving": "passed"}
+    dcp_to_torch_save(tmp_path / "first", tmp_path / "whole.pt")
+    saved = torch.load(tmp_path / "whole.pt")["model"]
+    torch.testing.assert_close(
+        saved, dict(torch.load(tmp_path / "first-0.pt")), rtol=0, atol=0
+    )
+    assert any((tmp_path / "second").iterdir())
+    with pytest.raises(CheckpointException, match="metadata"):
+        dcp_to_torch_save(tmp_path / "second", tmp_path / "torn.pt")
+
+
+@pytest.mark.skipif(SANITIZED, reason="ASan refuses RTLD_DEEPBIND")
+def test_the_cuda_target_on_the_stand_in(tmp_path):
+    library = link_stand_in(BUILD, tmp_path, BUILD / "lib")
+    cases = [f"on_stand_in:{mesh}" for mesh in ("dp2", "tp2")] + ["fault_on_stand_in"]
+    variables = {"STAND_IN_LIBRARY": str(library), "STAND_IN_NCCL": str(tmp_path)}
+    assert start_ranks(tmp_path, 2, *cases, **variables) == [0, 0]
+    for rank in 0, 1:
+        assert read_report(tmp_path, rank) == dict.fromkeys(cases, "passed")
 
 
 def test_a_mesh_must_be_one():

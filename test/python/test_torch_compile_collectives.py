@@ -23,6 +23,9 @@ CASES = {
     "async_op": ["cpu"],
     "other_sizes": ["cpu"],
     "dtensor": ["cpu"],
+    "tensor_parallel": ["cpu"],
+    "functional_sizes": ["cpu"],
+    "fused": ["cpu"],
     "wait_in_a_later_graph": ["cpu", "eager"],
     "point_to_point": ["cpu", "eager"],
 }
@@ -50,6 +53,21 @@ def reports(tmp_path_factory):
 @pytest.mark.parametrize("name", CASES)
 def test_each_rank_matches_eager_mode(reports, name):
     for report in reports:
-        targets, difference = report[name]
+        targets, difference, *_ = report[name]
         assert not difference
         assert targets == CASES[name]
+
+
+def test_a_compiled_rank_meets_an_eager_one(reports):
+    assert [x["one_rank_is_eager"][:2] for x in reports] == [[["cpu"], ""], [[], ""]]
+
+
+@pytest.mark.parametrize("name", ["in_place", "dtensor", "tensor_parallel"])
+def test_collectives_become_our_ops(reports, name):
+    assert reports[0][name][2] == []
+
+
+def test_they_are_overlapped_and_on_request_fused(reports):
+    assert "overlap-collectives" in reports[0]["tensor_parallel"][3]
+    assert "fuse-collectives" not in reports[0]["one_rank_is_eager"][3]
+    assert "fuse-collectives" in reports[0]["fused"][3]

@@ -41,6 +41,8 @@ struct Convolution {
   void getShardingRule(ShardingRule &rule) const;
   /// The groups that are left to one rank.
   int64_t countLocalGroups(const LocalOp &local) const;
+  /// Finishes `op` for one rank, if a side of the image is split.
+  void exchangeHalos(Operation *op, LocalOp &local) const;
 
   Pass pass = Forward;
   Window window;

@@ -20,6 +20,9 @@ struct EdgeLayout {
   /// For each dimension, the mesh axes that split it, major first.
   SmallVector<SmallVector<int64_t, 2>> dims;
   int64_t firstRank = 0;
+  /// For each dimension, how far the blocks reach past the tensor's end; or
+  /// empty. An argument may hold anything there, and a result holds zeros.
+  SmallVector<int64_t> padding;
 
   /// All ranks split dimension `dim` of a tensor that has `numDims`.
   static EdgeLayout along(int64_t dim, int64_t numDims, int64_t ranks) {
@@ -42,7 +45,10 @@ struct EdgeLayout {
   }
   /// The number of blocks along a dimension.
   int64_t getParts(unsigned dim) const;
-  /// Which of them a covered rank holds.
+  int64_t getPadding(unsigned dim) const {
+    return padding.empty() ? 0 : padding[dim];
+  }
+  /// Which of the blocks a covered rank holds.
   int64_t getBlock(unsigned dim, int64_t rank) const;
   /// Whether a covered rank is the lowest of those that hold its block.
   bool isFirstReplica(int64_t rank) const;

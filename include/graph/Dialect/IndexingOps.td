@@ -9,7 +9,7 @@ include "graph/Dialect/GraphInterfaces.td"
 def Graph_Indices : RankedTensorOf<[I32, I64]>;
 
 def Graph_CheckIndexOp : Graph_InferredOp<"check_index",
-    [Graph_Pointwise, Graph_ShardingOpInterface]> {
+    [Graph_Pointwise, Graph_Sharded]> {
   let summary = "The indices as they are, or an error if one is out of range";
   let description = [{
     The range is `[0, size)`, or `[-size, size)` with `from_end`. An index equal

@@ -41,8 +41,10 @@ class Graph_ConvolutionOp<string mnemonic, Graph_Space space, dag inputs,
       Convolution::get(*this, getResult()).getShardingRule(rule);
     }
     void $cppClass::localize(LocalOp &local) {
+      Convolution roles = Convolution::get(*this, getResult());
       if (getGroups() > 1)
-        setGroups(Convolution::get(*this, getResult()).countLocalGroups(local));
+        setGroups(roles.countLocalGroups(local));
+      roles.exchangeHalos(*this, local);
     }
   }];
 }

@@ -32,7 +32,7 @@ def Graph_Conv2DBackpropFilterOp
 class Graph_PoolingOp<string mnemonic, dag inputs, string inputFormat,
                       string flagFormat = "", list<Trait> traits = []>
     : Graph_InferredOp<mnemonic, traits # [Graph_FormattedOpInterface,
-                                           Graph_Sharded]> {
+                                           Graph_ShardedAndLocalized]> {
   let arguments = !con(inputs, (ins DenseI64ArrayAttr:$kernel,
       Graph_Numbers<"1, 1">:$strides, Graph_Numbers<"0, 0, 0, 0">:$pads,
       Graph_Format:$format));

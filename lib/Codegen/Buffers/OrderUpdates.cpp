@@ -12,6 +12,7 @@
 #include "graph/Analysis/InPlaceResults.h"
 #include "graph/Analysis/LiveBytes.h"
 #include "graph/Conversion/GraphToLinalg/Emitter.h"
+#include "graph/Dialect/CollectiveOps.h"
 #include "graph/Dialect/Runtime/CommitOps.h"
 #include "graph/Transforms/Remarks.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -280,21 +281,51 @@ void UpdateOrderer::chooseWriters() {
   }
 }
 
+/// The least of all ranks' flags, so that all update or none does.
+static Value agreeOnFlag(ImplicitLocOpBuilder &builder, Value flag,
+                         int64_t ranks) {
+  int64_t number = 0;
+  flag.getDefiningOp()->getParentOfType<ModuleOp>().walk([&](rt::CallOp call) {
+    if (auto options = dyn_cast<rt::CollectiveOptionsAttr>(call.getOptions()))
+      number = std::max(number, options.getOp() + 1);
+  });
+  std::nullopt_t none = std::nullopt;
+  auto options = builder.getAttr<rt::CollectiveOptionsAttr>(
+      number, /*start=*/false,
+      builder.getDenseI64ArrayAttr(llvm::to_vector(llvm::seq(ranks))),
+      /*groupCount=*/1, ranks, rt::symbolizeReduction("min"), none, none, none,
+      none, none, none, none, none, "no_fault", number, /*line=*/0,
+      /*column=*/0);
+  Value empty = tensor::EmptyOp::create(builder, ArrayRef<int64_t>(),
+                                        getElementTypeOrSelf(flag));
+  return rt::CallOp::create(builder, empty.getType(), options,
+                            rt::Routine::all_reduce, flag, empty)
+      .getResult(0);
+}
+
 /// One kernel reads the record of faults, which lies in the host's memory.
 Value UpdateOrderer::askForFaults() {
   ImplicitLocOpBuilder builder(function.getLoc(), function.getContext());
   builder.setInsertionPointAfter(schedule.commit);
-  Value empty = tensor::EmptyOp::create(builder, ArrayRef<int64_t>(),
-                                        builder.getI1Type());
-  schedule.commit = GenericOp::create(
-      builder, empty.getType(), ValueRange(), empty,
-      builder.getEmptyAffineMap(), ArrayRef<utils::IteratorType>(),
-      [&](OpBuilder &, Location, ValueRange) {
-        linalg::YieldOp::create(
-            builder,
-            rt::NoFaultOp::create(builder, builder.getI1Type()).getResult());
-      });
-  return schedule.commit->getResult(0);
+  int64_t ranks = getDeviceCount(function).value_or(1);
+  // NCCL cannot reduce an i1.
+  Type element = builder.getIntegerType(ranks > 1 ? 32 : 1);
+  Value empty = tensor::EmptyOp::create(builder, ArrayRef<int64_t>(), element);
+  Value flag =
+      GenericOp::create(
+          builder, empty.getType(), ValueRange(), empty,
+          builder.getEmptyAffineMap(), ArrayRef<utils::IteratorType>(),
+          [&](OpBuilder &, Location, ValueRange) {
+            Value isSound = rt::NoFaultOp::create(builder, builder.getI1Type());
+            if (ranks > 1)
+              isSound = arith::ExtUIOp::create(builder, element, isSound);
+            linalg::YieldOp::create(builder, isSound);
+          })
+          .getResult(0);
+  if (ranks > 1)
+    flag = agreeOnFlag(builder, flag, ranks);
+  schedule.commit = flag.getDefiningOp();
+  return flag;
 }
 
 /// Has the writer keep the old value unless `isSound` holds.
@@ -319,6 +350,9 @@ void UpdateOrderer::guard(unsigned result, Value isSound) {
                  AffineMap::get(kernel.getNumLoops(), 0, kernel.getContext()));
   Operation *yield = kernel.getBody()->getTerminator();
   OpBuilder inside(yield);
+  if (!condition.getType().isInteger(1))
+    condition = arith::TruncIOp::create(inside, kernel.getLoc(),
+                                        inside.getI1Type(), condition);
   OpOperand &next = yield->getOpOperand(value.getResultNumber());
   next.set(arith::SelectOp::create(inside, kernel.getLoc(), condition,
                                    next.get(), old));

@@ -69,8 +69,10 @@ Value graph::raiseContraction(linalg::LinalgOp op, Raiser &raiser) {
   a.append({aRows, aDepth});
   b.append({bDepth, bColumns});
   c.append({cRows, cColumns});
-  Value left = raiser.group(op->getOperand(0), a),
-        right = raiser.group(op->getOperand(1), b);
+  Value left =
+            raiser.group(raiser.widen(op->getOperand(0), op->getResult(0)), a),
+        right =
+            raiser.group(raiser.widen(op->getOperand(1), op->getResult(0)), b);
   if (!left || !right)
     return {};
   // Folding turns a transposed operand into a flag.

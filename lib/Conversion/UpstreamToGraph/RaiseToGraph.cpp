@@ -27,15 +27,19 @@ static Value raiseLinalg(linalg::LinalgOp op, Raiser &raiser) {
     return {};
   if (!sumsProducts(op))
     return raiseLinalgSum(op, raiser);
-  if (!haveOneFloatType(op->getOperands()))
-    return raiser.decline("its tensors are not all of one float type");
-  if (!llvm::hasNItems(*op.getBlock(), 3))
-    return raiser.decline("its body does more than multiply and add");
-  Value product =
+  bool isContraction =
       llvm::all_of(op.getIndexingMapsArray(),
-                   [](AffineMap map) { return map.isProjectedPermutation(); })
-          ? raiseContraction(op, raiser)
-          : raiseConvolution(op, raiser);
+                   [](AffineMap map) { return map.isProjectedPermutation(); });
+  bool widens = isContraction && isWideningProduct(op);
+  if (!widens && !haveOneFloatType(op->getOperands()))
+    return raiser.decline("its tensors are not all of one float type");
+  // A product that is widened only after it is rounded has one cast.
+  Block &body = *op.getBlock();
+  if (!llvm::hasNItems(body, widens ? 5 : 3) ||
+      (widens && !llvm::hasNItems(body.getOps<arith::ExtFOp>(), 2)))
+    return raiser.decline("its body does more than multiply and add");
+  Value product = isContraction ? raiseContraction(op, raiser)
+                                : raiseConvolution(op, raiser);
   return product ? raiser.addUnlessZero(product, op.getDpsInits().front())
                  : product;
 }

@@ -29,6 +29,13 @@ bool graph::isZeroTensor(Value tensor) {
          matchPattern(tensor, m_AnyZeroFloat());
 }
 
+bool graph::isWideningProduct(Operation *op) {
+  Value product = op->getResult(0);
+  return haveOneFloatType(op->getOperands().take_front(2)) &&
+         haveOneFloatType(product) && getElementTypeOrSelf(product).isF32() &&
+         getElementTypeOrSelf(op->getOperand(0)).getIntOrFloatBitWidth() == 16;
+}
+
 Value Raiser::list(ArrayRef<int64_t> numbers) {
   return createSizes(*this, getLoc(), numbers);
 }

@@ -25,6 +25,11 @@ public:
   /// These build nothing where they would change nothing.
   Value transpose(Value tensor, ArrayRef<int64_t> order);
   Value reverse(Value tensor, ArrayRef<int64_t> axes);
+  /// To the element type of `like`. A lowering hands its library the narrow
+  /// one.
+  Value widen(Value tensor, Value like) {
+    return createOrFold<CastOp>(tensor, getElementTypeOrSelf(like));
+  }
   Value addUnlessZero(Value tensor, Value addend);
   /// Declines if more than one size is dynamic.
   Value reshape(Value tensor, ArrayRef<int64_t> shape);
@@ -43,6 +48,9 @@ private:
 
 /// Whether the values are ranked tensors of one of the dialect's float types.
 bool haveOneFloatType(ValueRange values);
+
+/// Whether both factors have one half-precision type, and their product is f32.
+bool isWideningProduct(Operation *op);
 
 /// Whether every element is zero, or undefined.
 bool isZeroTensor(Value tensor);

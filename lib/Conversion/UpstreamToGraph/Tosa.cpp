@@ -58,15 +58,18 @@ Value graph::raiseTosa(Operation *op, Raiser &raiser) {
   // The zero points of floats are zero, by tosa's rules.
   SmallVector<Value> tensors(op->getOperands());
   tensors.push_back(op->getResult(0));
-  if (!haveOneFloatType(tensors))
+  if (!haveOneFloatType(tensors) &&
+      !(isa<tosa::MatMulOp>(op) && isWideningProduct(op)))
     return raiser.decline("its tensors are not all of one float type");
   return llvm::TypeSwitch<Operation *, Value>(op)
       .Case([&](tosa::AddOp add) {
         return AddOp::create(raiser, add.getType(), add->getOperands());
       })
       .Case([&](tosa::MatMulOp product) {
-        return MatmulOp::create(raiser, product.getType(),
-                                product->getOperands().take_front(2));
+        return MatmulOp::create(
+            raiser, product.getType(),
+            ValueRange{raiser.widen(product.getA(), product),
+                       raiser.widen(product.getB(), product)});
       })
       .Case([&](tosa::Conv2DOp y) {
         return convolveLike(y, y.getWeight(), 1, raiser);

@@ -24,6 +24,7 @@ void addUpdateOps(Dialect &dialect);
 
 /// Follows the families; Sharding/CompositeRules.cpp defines it.
 void addCompositeSharding(MLIRContext &context);
+void addLossSharding(MLIRContext &context);
 
 } // namespace mlir::graph
 

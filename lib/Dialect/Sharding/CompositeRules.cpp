@@ -3,7 +3,6 @@
 
 #include "../Composites/Families.h"
 #include "graph/Dialect/Composites/AttentionOps.h"
-#include "graph/Dialect/Composites/LossOps.h"
 #include "graph/Dialect/Composites/SoftmaxOps.h"
 #include "graph/Dialect/Composites/TransformerOps.h"
 #include "graph/Dialect/OpModels.h"
@@ -96,16 +95,7 @@ void graph::addCompositeSharding(MLIRContext &context) {
           return dim - (dim > 0 && getRankOf(rule, tensor) < full);
         });
       });
-  addSharding<LinearCrossEntropyOp>(
-      context, [](LinearCrossEntropyOp op, ShardingRule &rule) {
-        SmallVector<ShardingRule::Place> rows{rule.in(0, 0), rule.in(2, 0),
-                                              rule.out(0)};
-        if (op.getSlopes())
-          rows.push_back(rule.in(rule.numOperands - 1, 0));
-        if (op.getXGrad())
-          rows.push_back(rule.out(0, 1));
-        rule.sum(rows);
-      });
+  addLossSharding(context);
   addSharding<EmbeddingOp>(context, [](EmbeddingOp, ShardingRule &rule) {
     addTableFactors(rule, 0);
   });

@@ -42,6 +42,8 @@ void DivOp::getShardingRule(ShardingRule &rule) {
   addPointwiseFactors(*this, rule);
   if (holdsFloats(getLhs()))
     rule.linear = {{0}};
+  else
+    rule.fillings = {{1, 1}};
 }
 
 void SelectOp::getShardingRule(ShardingRule &rule) {

@@ -46,6 +46,7 @@ void GroupedMatmulGradOp::getShardingRule(ShardingRule &rule) {
 
 void GroupedMatmulGradOp::localize(LocalOp &local) {
   const MeshAxes &axes = local.getResultLayout(0).dims[0];
-  setCount(getCount() / countParts(axes));
+  if (!axes.empty())
+    setCount(getType().getDimSize(0));
   localizeGroups(getGroupsMutable(), getCountAttr().getInt(), axes, local);
 }

@@ -22,6 +22,10 @@ static void addIndexedFactor(Op op, ShardingRule &rule, unsigned table,
   if (!type.isDynamicDim(axis) && !type.getElementType().isInteger(1))
     rule.factors[rule.link({{table, axis}}, Factor::Blocks)].isSummed =
         !isScatter;
+  rule.fillings = {{1, 0}};
+  // No index points into the table's padding.
+  if (!isScatter)
+    rule.fillings.emplace_back(0, std::nullopt);
 }
 
 /// Links a table, the indices into it (operand 1) and the slices that they
@@ -60,10 +64,11 @@ static LocalIndices localizeIndices(Op op, LocalOp &local, Value indices,
                                     ArrayRef<MeshAxis> axes) {
   ImplicitLocOpBuilder &builder = local.builder;
   Type i64 = builder.getI64Type();
-  int64_t rows = op.getX().getType().getDimSize(getIndexedAxis(op));
+  int64_t axis = getIndexedAxis(op),
+          rows = op.getX().getType().getDimSize(axis);
   Value zero = local.getScalar(i64, int64_t(0));
   Value own = local.getScalar(i64, rows);
-  Value all = local.getScalar(i64, rows * countParts(axes));
+  Value all = local.getScalar(i64, local.rule.getShape(0)[axis]);
   Value index = CheckIndexOp::create(
       builder, indices.getType(), indices, all, getIndexSubject(op),
       /*from_end=*/true, /*except=*/IntegerAttr());
@@ -115,6 +120,11 @@ static void localizeScatter(Op op, LocalOp &local) {
   Value isKept = LogicalAndOp::create(builder, hasPlace, isHere);
   op.getIndicesMutable().assign(
       SelectOp::create(builder, isKept, offsets, noPlace).getResult());
+}
+
+void CheckIndexOp::getShardingRule(ShardingRule &rule) {
+  addPointwiseFactors(*this, rule);
+  rule.fillings = {{0, 0}};
 }
 
 void GatherOp::getShardingRule(ShardingRule &rule) {

@@ -69,7 +69,13 @@ std::optional<LogicalResult> graph::verifyShardingMark(Operation *op,
   if (name == marks::partitioned)
     return require(isa<ModuleOp>(op) && isa<UnitAttr>(value),
                    "a unit attribute on a module");
-  if (name == marks::shardOptimizer)
+  if (name == marks::synchronized)
+    return require(isa<UnitAttr>(value), "a unit attribute");
+  if (name == marks::brief)
+    return require(isa<CollectiveOpInterface>(op) && isa<UnitAttr>(value),
+                   "a unit attribute on a collective");
+  if (name == marks::shardOptimizer || name == marks::ownStatistics ||
+      name == marks::sequenceParallel)
     return require(isa<ModuleOp>(op) && isa<BoolAttr>(value),
                    "true or false on a module");
   if (name == marks::shardThreshold || name == marks::shardSize)

@@ -1,4 +1,5 @@
-// Batch normalization over a split batch, with the whole batch's statistics.
+// Batch normalization over a split batch, with the whole batch's statistics or
+// each rank's own.
 
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Sharding/ShardingRule.h"
@@ -20,6 +21,7 @@ static void addBatchNormFactors(StringRef format, ShardingRule &rule) {
     rule.link(places);
   }
   rule.batch = 0;
+  rule.takesStatistics = true;
 }
 
 namespace {
@@ -35,11 +37,18 @@ public:
       if (std::cmp_equal(dim, channelAxis))
         continue;
       dims.push_back(dim);
-      llvm::append_range(axes, split);
+      bool isApart = dim == 0 && local.hasOwnStatistics();
+      llvm::append_range(isApart ? apart : axes, split);
     }
   }
 
-  bool isSplit() const { return !axes.empty(); }
+  bool isPadded() const {
+    return llvm::any_of(dims,
+                        [&](int64_t dim) { return local.getPadding(0, dim); });
+  }
+  /// Whether the op measures the right elements as it is.
+  bool isPlain() const { return axes.empty() && !isPadded(); }
+  bool hasRanksApart() const { return !apart.empty(); }
 
   template <typename Op, typename... Operands>
   Value make(Operands... operands) {
@@ -59,6 +68,24 @@ public:
   /// How many elements a channel has on each rank.
   Value countHere(Value x) {
     return builder.createOrFold<CastOp>(local.countElements(x, dims), element);
+  }
+  /// How many it has on all the ranks that measure together, without padding.
+  Value countAll(Value x) {
+    Value count = make<MulOp>(countHere(x), countRanks());
+    for (int64_t dim : dims) {
+      if (local.getPadding(0, dim) == 0)
+        continue;
+      auto size = static_cast<double>(local.rule.getShape(0)[dim]);
+      auto room = static_cast<double>(local.getOwnSize(0, dim));
+      Value filled = number(size / static_cast<double>(countParts(
+                                       local.getOperandLayout(0).dims[dim])));
+      if (dim == 0 && hasRanksApart())
+        filled = ReduceSumOp::create(
+            builder, widen(local.isFilled(0, 0)),
+            llvm::to_vector(llvm::seq(image.getRank())), /*keep_dims=*/false);
+      count = make<MulOp>(make<DivOp>(count, number(room)), filled);
+    }
+    return count;
   }
   Value atLeastOne(Value count) { return make<MaximumOp>(count, number(1)); }
 
@@ -84,14 +111,47 @@ public:
                            zeros)};
   }
 
-  /// Sums two vectors over the ranks, in one collective where it can.
+  /// As `measureHere`, for all that measure together. The variance takes a
+  /// second round, since a sum of squares would cancel.
+  template <typename Op>
+  std::pair<Value, Value> measure(Op op, Value count) {
+    if (isPadded()) {
+      Value x = widen(op.getX());
+      Value mean = make<DivOp>(sumFilled(x), atLeastOne(count));
+      Value centered = make<SubOp>(x, spread(mean));
+      return {mean, sumFilled(make<MulOp>(centered, centered))};
+    }
+    auto [ownMean, ownSquares] = measureHere(op);
+    Value mean = make<DivOp>(sumRanks(ownMean), countRanks());
+    Value offset = make<SubOp>(ownMean, mean);
+    Value shift =
+        make<MulOp>(make<MulOp>(offset, offset), countHere(op.getX()));
+    return {mean, sumRanks(make<AddOp>(ownSquares, shift))};
+  }
+
   std::pair<Value, Value> sumRanks(Value a, Value b) {
+    return sumBoth(a, b, axes);
+  }
+  std::pair<Value, Value> sumRanksApart(Value a, Value b) {
+    return sumBoth(a, b, apart);
+  }
+
+private:
+  Value sumFilled(Value x) {
+    for (int64_t dim : dims)
+      x = local.fillPadding(x, 0, dim, 0);
+    return sumRanks(ReduceSumOp::create(builder, x, dims, /*keep_dims=*/false));
+  }
+
+  /// Sums two vectors over ranks, in one collective where it can.
+  std::pair<Value, Value> sumBoth(Value a, Value b, ArrayRef<MeshAxis> along) {
     int64_t size = image.getDimSize(channelAxis);
-    if (ShapedType::isDynamic(size))
-      return {sumRanks(a), sumRanks(b)};
-    Value both = sumRanks(
+    if (ShapedType::isDynamic(size) || along.empty())
+      return {local.allReduce(a, along), local.allReduce(b, along)};
+    Value both = local.allReduce(
         ConcatOp::create(builder, RankedTensorType::get(2 * size, element),
-                         ValueRange{a, b}, /*axis=*/0));
+                         ValueRange{a, b}, /*axis=*/0),
+        along);
     Value step = createSizes(builder, builder.getLoc(), 1);
     auto take = [&](int64_t first) {
       Value begin = createSizes(builder, builder.getLoc(), first);
@@ -101,14 +161,14 @@ public:
     return {take(0), take(size)};
   }
 
-private:
   LocalOp &local;
   ImplicitLocOpBuilder &builder;
   RankedTensorType image;
   Type element;
   int64_t channelAxis;
   SmallVector<int64_t> dims;
-  MeshAxes axes;
+  /// Those along which ranks measure together, and each by itself.
+  MeshAxes axes, apart;
 };
 
 } // namespace
@@ -116,16 +176,10 @@ private:
 template <typename Op>
 static void localizeForward(Op op, LocalOp &local, Value z, bool activates) {
   Statistics s(local, op.getX(), op.getScale(), op.getFormat());
-  if (!s.isSplit())
+  if (s.isPlain())
     return;
-  // The variance takes a second round, since a sum of squares would cancel.
-  auto [ownMean, ownSquares] = s.measureHere(op);
-  Value ownCount = s.countHere(op.getX());
-  Value count = s.make<MulOp>(ownCount, s.countRanks());
-  Value mean = s.make<DivOp>(s.sumRanks(ownMean), s.countRanks());
-  Value offset = s.make<SubOp>(ownMean, mean);
-  Value squares = s.sumRanks(s.make<AddOp>(
-      ownSquares, s.make<MulOp>(s.make<MulOp>(offset, offset), ownCount)));
+  Value count = s.countAll(op.getX());
+  auto [mean, squares] = s.measure(op, count);
   Value variance = s.make<DivOp>(squares, s.atLeastOne(count));
   Value invStd = s.make<RsqrtOp>(
       s.make<AddOp>(variance, s.number(op.getEpsilon().convertToDouble())));
@@ -153,16 +207,20 @@ static void localizeForward(Op op, LocalOp &local, Value z, bool activates) {
 template <typename Op>
 static void localizeBackward(Op op, LocalOp &local, Value y) {
   Statistics s(local, op.getX(), op.getScale(), op.getFormat());
-  if (!s.isSplit())
-    return;
+  if (s.isPlain()) {
+    if (!s.hasRanksApart())
+      return;
+    SmallVector<Value> results(local.builder.clone(*op)->getResults());
+    std::tie(results[1], results[2]) = s.sumRanksApart(results[1], results[2]);
+    return local.replaceWith(results);
+  }
   Value dz = y ? s.make<ReluGradOp>(op.getDy(), y) : op.getDy();
   // With the whole batch's statistics, its sums are this rank's share.
   auto own =
       BatchNormGradOp::create(local.builder, dz, op.getX(), op.getScale(),
                               op.getMean(), op.getInvStd(), op.getFormat());
   auto [dscale, dbias] = s.sumRanks(own.getDscale(), own.getDbias());
-  Value count =
-      s.atLeastOne(s.make<MulOp>(s.countHere(op.getX()), s.countRanks()));
+  Value count = s.atLeastOne(s.countAll(op.getX()));
   // Not x - mean, which CSE would keep from the forward pass beside x.
   Value below = s.make<SubOp>(s.spread(op.getMean()), s.widen(op.getX()));
   Value slope = s.make<MulOp>(s.make<DivOp>(dscale, count), op.getInvStd());
@@ -170,6 +228,7 @@ static void localizeBackward(Op op, LocalOp &local, Value y) {
   dx = s.make<AddOp>(dx, s.make<MulOp>(below, s.spread(slope)));
   dx =
       s.make<MulOp>(dx, s.spread(s.make<MulOp>(op.getScale(), op.getInvStd())));
+  std::tie(dscale, dbias) = s.sumRanksApart(dscale, dbias);
   SmallVector<Value> results{s.narrow(dx), dscale, dbias};
   if (y)
     results.push_back(dz);

@@ -43,7 +43,14 @@ void ShapeOp::localize(LocalOp &local) {
   Value parts = createSizes(local.builder, getLoc(),
                             llvm::map_to_vector(layout.dims, countParts));
   Value own = ShapeOp::create(local.builder, getX());
-  local.replaceWith(MulOp::create(local.builder, own, parts)->getResults());
+  Value whole = MulOp::create(local.builder, own, parts);
+  auto padding = llvm::map_to_vector(
+      llvm::seq(getX().getType().getRank()),
+      [&](int64_t dim) { return local.getPadding(0, dim); });
+  if (llvm::sum_of(padding))
+    whole = SubOp::create(local.builder, whole,
+                          createSizes(local.builder, getLoc(), padding));
+  local.replaceWith(whole);
 }
 
 void ReshapeOp::getShardingRule(ShardingRule &rule) {
@@ -118,6 +125,9 @@ void StridedSliceOp::getShardingRule(ShardingRule &rule) {
       rule.append({rule.in(0, dim), rule.out(dim)}, {range.size});
     }
   }
+  // Only a constant end can be moved past the padding.
+  if (!matchSizes(getBegin()) || !matchSizes(getEnd()))
+    rule.refusePadding();
   rule.linear = {{0}};
 }
 
@@ -138,6 +148,10 @@ void StridedSliceOp::localize(LocalOp &local) {
     int64_t parts = countParts(layout.dims[dim]);
     if (parts == 1 || getX().getType().isDynamicDim(dim))
       continue;
+    if (local.getPadding(0, dim)) {
+      (*end)[dim] = getX().getType().getDimSize(dim);
+      continue;
+    }
     auto range = SliceRange::get((*begin)[dim], (*end)[dim], 1,
                                  getX().getType().getDimSize(dim) * parts);
     (*begin)[dim] = range.start / parts;

@@ -1,9 +1,8 @@
-// What an op says about working on slices, and how it becomes one rank's op.
+// What an op says about working on slices.
 
 #include "graph/Dialect/Sharding/ShardingRule.h"
 
 #include "graph/Dialect/GraphOps.h"
-#include "graph/Dialect/Sizes.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -63,6 +62,17 @@ void ShardingRule::setAccumulator(unsigned operand) {
   tensors[operand] = tensors[numOperands];
 }
 
+bool ShardingRule::has(unsigned tensor, unsigned factor) const {
+  return llvm::any_of(tensors[tensor], [&](ArrayRef<unsigned> dim) {
+    return llvm::is_contained(dim, factor);
+  });
+}
+
+void ShardingRule::refusePadding() {
+  for (Factor &factor : factors)
+    factor.takesPadding = false;
+}
+
 LogicalResult
 graph::parseShardingRule(StringRef text, ShardingRule &rule,
                          function_ref<InFlightDiagnostic()> error) {
@@ -113,62 +123,7 @@ graph::parseShardingRule(StringRef text, ShardingRule &rule,
       return error() << "must have '" << Twine(static_cast<char>(letter))
                      << "' in all results or in none";
   }
+  // Nothing says what the user's code makes of rows that do not exist.
+  rule.refusePadding();
   return success();
-}
-
-Value LocalOp::getScalar(Type element, int64_t value) {
-  if (isa<FloatType>(element))
-    return getScalar(element, static_cast<double>(value));
-  return ConstantOp::create(
-      builder, DenseElementsAttr::get(RankedTensorType::get({}, element),
-                                      builder.getIntegerAttr(element, value)));
-}
-
-Value LocalOp::getScalar(Type element, double value) {
-  return ConstantOp::create(
-      builder, DenseElementsAttr::get(RankedTensorType::get({}, element),
-                                      builder.getFloatAttr(element, value)));
-}
-
-Value LocalOp::countElements(Value x, ArrayRef<int64_t> dims) {
-  int64_t known = 1;
-  SmallVector<int64_t> dynamic;
-  for (int64_t dim : dims) {
-    if (getTensorType(x).isDynamicDim(dim))
-      dynamic.push_back(dim);
-    else
-      known *= getTensorType(x).getDimSize(dim);
-  }
-  Value count = getScalar(builder.getI64Type(), known);
-  auto list = [&](ArrayRef<int64_t> values) {
-    return createSizes(builder, builder.getLoc(), values);
-  };
-  for (int64_t dim : dynamic) {
-    Value shape = ShapeOp::create(builder, x);
-    Value begin = list({dim}), end = list({dim + 1}), step = list({1});
-    Value size = StridedSliceOp::create(builder, shape, begin, end, step);
-    count = MulOp::create(
-        builder, count,
-        ReshapeOp::create(builder, count.getType(), size, list({})));
-  }
-  return count;
-}
-
-Value LocalOp::appendUnitDims(Value x, int64_t count) {
-  RankedTensorType type = getTensorType(x);
-  if (count == 0 || type.getRank() == 0)
-    return x;
-  SmallVector<int64_t> shape(type.getShape());
-  shape.append(count, 1);
-  ArrayRef<int64_t> known = shape;
-  Value sizes =
-      createSizes(builder, builder.getLoc(),
-                  type.hasStaticShape() ? known : known.take_back(count));
-  if (!type.hasStaticShape()) {
-    Value own = ShapeOp::create(builder, x);
-    sizes = ConcatOp::create(
-        builder, RankedTensorType::get(shape.size(), builder.getI64Type()),
-        ValueRange{own, sizes}, /*axis=*/0);
-  }
-  return ReshapeOp::create(builder, type.clone(shape), x, sizes);
 }

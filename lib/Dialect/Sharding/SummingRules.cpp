@@ -59,13 +59,26 @@ void ReduceMeanOp::localize(LocalOp &local) {
   if (parts == 1)
     return;
   Value mean = local.builder.clone(**this)->getResult(0);
-  Value count = local.getScalar(getType().getElementType(), parts);
-  local.replaceWith(
-      DivOp::create(local.builder, getType(), mean, count)->getResults());
+  auto divisor = static_cast<double>(parts);
+  // The zeros of padding have counted.
+  for (auto [dim, size] : llvm::enumerate(local.rule.getShape(0)))
+    if (int64_t padding = local.getPadding(0, dim);
+        padding && !local.rule.has(1, local.rule.tensors[0][dim].front()))
+      divisor *=
+          static_cast<double>(size) / static_cast<double>(size + padding);
+  ImplicitLocOpBuilder &builder = local.builder;
+  Type element = getType().getElementType(), wide = element;
+  if (divisor != static_cast<double>(parts) && !element.isF64())
+    wide = builder.getF32Type();
+  Value share = DivOp::create(builder, getType().clone(wide),
+                              builder.createOrFold<CastOp>(mean, wide),
+                              local.getScalar(wide, divisor));
+  local.replaceWith(builder.createOrFold<CastOp>(share, element));
 }
 
 void ReduceMaxOp::getShardingRule(ShardingRule &rule) {
   addReductionFactors(*this, rule, /*isSum=*/false);
+  rule.fillings = {{0, -INFINITY}};
 }
 
 void ReduceMaxOp::localize(LocalOp &local) {

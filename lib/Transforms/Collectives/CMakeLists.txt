@@ -6,6 +6,7 @@ graph_layer(Collectives
     CastBeforeGather.cpp
     ChunkedChain.cpp
     CollectiveTiming.cpp
+    DelegateCollectives.cpp
     FuseCollectives.cpp
     InterleaveCollectives.cpp
     Lockstep.cpp

@@ -178,9 +178,10 @@ LinearCrossEntropyOp LayerJoiner::createJoined(Value x, bool givesGradients) {
       builder.getFusedLoc({layer.product.getLoc(), layer.loss.getLoc()});
   return LinearCrossEntropyOp::create(
       builder, loc, types, x, layer.w, layer.loss.getLabels(), bias, slopes,
-      chunk, layer.loss.getIgnoreIndex(), APFloat(layer.path.scale),
-      !layer.product.getTransposeB(), gives(LayerGradient::OfInput),
-      gives(LayerGradient::OfWeight), gives(LayerGradient::OfBias));
+      /*log_totals=*/Value(), chunk, layer.loss.getIgnoreIndex(),
+      APFloat(layer.path.scale), !layer.product.getTransposeB(),
+      gives(LayerGradient::OfInput), gives(LayerGradient::OfWeight),
+      gives(LayerGradient::OfBias));
 }
 
 void LayerJoiner::replaceLoss(Value losses) {

@@ -24,6 +24,7 @@ public:
       : op(op), outer(op), types(op), e(outer, op.getLoc(), types, nullptr),
         builder(e.getBuilder()), x(e.read(op.getX())),
         labels(e.read(op.getLabels())), slopes(e.read(op.getSlopes())),
+        logTotals(e.read(op.getLogTotals())),
         ignored(expr::Expansion::read(op.getIgnoreIndex())),
         most(expr::Expansion::read(op.getChunk())),
         numRowResults(1 + op.getXGrad()) {}
@@ -34,7 +35,8 @@ private:
   using Values = SmallVector<Value>;
 
   Value takeRunningSum(Value gradient);
-  Values expand(Value rows, Value ownLabels, Value ownSlopes, ValueRange sums);
+  Values expand(Value rows, Value ownLabels, Value ownSlopes, Value ownTotals,
+                ValueRange sums);
   Expr gather(Expr from, Expr indices);
   Expr scatter(Expr to, Expr indices, Expr updates);
   Expr createPlaces();
@@ -47,7 +49,7 @@ private:
   TypeInference types;
   expr::Expansion e;
   ImplicitLocOpBuilder &builder;
-  Expr x, labels, slopes;
+  Expr x, labels, slopes, logTotals;
   int64_t ignored, most;
   /// The results that have an entry for each row; the others are sums.
   unsigned numRowResults;
@@ -87,12 +89,15 @@ Value ChunkLoop::takeRunningSum(Value gradient) {
 /// The op's expansion on these rows. The parameters' gradients are added to
 /// their entries of `sums`, unless those are null.
 ChunkLoop::Values ChunkLoop::expand(Value rows, Value ownLabels,
-                                    Value ownSlopes, ValueRange sums) {
+                                    Value ownSlopes, Value ownTotals,
+                                    ValueRange sums) {
   auto part = cast<LinearCrossEntropyOp>(builder.clone(*op));
   part.getXMutable().assign(rows);
   part.getLabelsMutable().assign(ownLabels);
   if (ownSlopes)
     part.getSlopesMutable().assign(ownSlopes);
+  if (ownTotals)
+    part.getLogTotalsMutable().assign(ownTotals);
   for (Value result : part.getResults().take_front(numRowResults)) {
     SmallVector<int64_t> shape(getTensorType(result).getShape());
     shape.front() = getTensorType(rows).getDimSize(0);
@@ -156,8 +161,9 @@ ChunkLoop::Values ChunkLoop::addChunk(Expr places, ValueRange sums) {
   Expr ownLabels = gather(labels, rows).to(e.getIndexType());
   ownLabels = select(isQueued, ownLabels, e.integer(ignored));
   Expr ownSlopes = slopes && slopes.getRank() ? gather(slopes, rows) : slopes;
-  Values results =
-      expand(gather(x, rows).value, ownLabels.value, ownSlopes.value, sums);
+  Expr ownTotals = logTotals ? gather(logTotals, rows) : logTotals;
+  Values results = expand(gather(x, rows).value, ownLabels.value,
+                          ownSlopes.value, ownTotals.value, sums);
   Expr targets = select(isQueued, rows, e.integer(nowhere));
   for (unsigned number : llvm::seq(numRowResults))
     results[number] =
@@ -194,12 +200,14 @@ void ChunkLoop::run(bool skipsIgnored) {
   int64_t rows = x.getShape().front();
   if (!op.getW().getType().hasStaticShape() ||
       (ShapedType::isStatic(rows) && rows <= most)) {
-    sums = expand(x.value, labels.value, slopes.value, sums);
+    sums = expand(x.value, labels.value, slopes.value, logTotals.value, sums);
   } else {
     // A gather would not notice that these have more rows than x.
     labels = reshape(labels, x.getSize(0));
     if (slopes && slopes.getRank())
       slopes = reshape(slopes, x.getSize(0));
+    if (logTotals)
+      logTotals = reshape(logTotals, x.getSize(0));
     expr::Sizes sizes[] = {{x.getSize(0)}, x.getSizes()};
     for (unsigned number : llvm::seq(numRowResults))
       sums[number] =

@@ -6,9 +6,11 @@
 #include "graph/Dialect/CollectiveOps.h"
 #include "graph/Dialect/Composites/OptimizerOps.h"
 #include "graph/Dialect/EdgeLayout.h"
-#include "graph/Dialect/Sharding/Marks.h"
+#include "graph/Dialect/Gradients.h"
 #include "graph/Transforms/Optimizer/Passes.h"
 #include "graph/Transforms/Remarks.h"
+
+#include <map>
 
 namespace mlir::graph {
 #define GEN_PASS_DEF_ATTACHOPTIMIZER
@@ -92,16 +94,44 @@ UpdateBuilder::Inputs UpdateBuilder::addInputs(const ParameterGroup &group) {
   return inputs;
 }
 
+static EdgeLayout getLayoutOrWhole(FunctionOpInterface step,
+                                   unsigned argument) {
+  EdgeLayout whole{{getDeviceCount(step).value_or(1)}};
+  return step.getArgAttr(argument, marks::layout)
+             ? EdgeLayout::ofArgument(step, argument).value_or(whole)
+             : whole;
+}
+
+static int64_t countBlocks(FunctionOpInterface step, unsigned argument) {
+  EdgeLayout layout = getLayoutOrWhole(step, argument);
+  int64_t parts = 1;
+  for (unsigned dim : llvm::seq(layout.dims.size()))
+    parts *= layout.getParts(dim);
+  return parts;
+}
+
 Expr UpdateBuilder::measure(ArrayRef<unsigned> parameters) {
   if (parameters.empty())
     return e.integer(0).to(builder.getF32Type());
-  expr::Results whole, sharded;
-  for (unsigned parameter : parameters)
-    (step.getArgAttr(parameter, marks::layout) ? sharded : whole)
+  expr::Results whole, shares;
+  std::map<int64_t, expr::Results> byReplicas;
+  for (unsigned parameter : parameters) {
+    int64_t parts = countBlocks(step, parameter);
+    (parts == 1 ? whole : byReplicas[*getDeviceCount(step) / parts])
         .push_back(e.read(editor.getGradients().lookup(parameter)));
-  if (!sharded.empty()) {
+  }
+  // The squares of a block's replicas must add up to its own.
+  for (auto &[replicas, blocks] : byReplicas) {
+    Expr norm = e.create<GlobalNormOp>(blocks);
+    shares.push_back(replicas == 1 ? norm : norm / std::sqrt(replicas));
+  }
+  if (!shares.empty()) {
     // All ranks' norms stand for their parts.
-    Value own = expr::reshape(e.create<GlobalNormOp>(sharded), {1}).value;
+    Value own =
+        expr::reshape(shares.size() == 1 ? shares.front()
+                                         : e.create<GlobalNormOp>(shares),
+                      {1})
+            .value;
     Value each = AllGatherOp::create(
         builder, own, getGroupOfAll(step.getContext(), *getDeviceCount(step)));
     whole.push_back(e.read(each));
@@ -198,17 +228,6 @@ LogicalResult UpdateBuilder::build(ArrayRef<ParameterGroup> groups, bool clips,
   return failure(e.hasFailed());
 }
 
-static bool isWholeOrUnrepeated(FunctionOpInterface step, unsigned argument) {
-  if (!step.getArgAttr(argument, marks::layout))
-    return true;
-  EdgeLayout layout =
-      EdgeLayout::ofArgument(step, argument).value_or(EdgeLayout());
-  int64_t parts = 1;
-  for (unsigned dim : llvm::seq(layout.dims.size()))
-    parts *= layout.getParts(dim);
-  return parts == getDeviceCount(step);
-}
-
 static bool isFloatTensor(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   return type && isa<FloatType>(type.getElementType());
@@ -234,10 +253,19 @@ struct AttachOptimizer : graph::impl::AttachOptimizerBase<AttachOptimizer> {
                << " and its gradient must be float tensors, and no result may "
                   "update it already";
     for (unsigned number : llvm::make_first_range(editor.getGradients()))
-      if ((clip || lossScale != -1) && !isWholeOrUnrepeated(step, number))
+      if ((clip || lossScale != -1) &&
+          getLayoutOrWhole(step, number).getMeshSize() !=
+              getDeviceCount(step).value_or(1))
+        return step.emitError() << "the norm needs a layout of argument "
+                                << number << " that covers all devices";
+    for (auto [result, of] :
+         llvm::enumerate(GradientMarks::read(step).gradientOf))
+      if (of && step.getResultAttr(result, marks::layout) !=
+                    step.getArgAttr(*of, marks::layout))
         return step.emitError()
-               << "the norm needs argument " << number
-               << " whole, or split so that each device has a part of its own";
+               << "argument " << *of
+               << " and its gradient must have one layout; attach the "
+                  "optimizer before partitioning the module";
     if (int64_t number = lossScale;
         number != -1 &&
         (number < 0 || number >= step.getNumArguments() ||
@@ -271,9 +299,6 @@ struct AttachOptimizer : graph::impl::AttachOptimizerBase<AttachOptimizer> {
       return emitError(module.getLoc(),
                        "the optimizer needs a function @main of one block "
                        "that nothing calls");
-    if (module->hasAttr(marks::partitioned))
-      return emitError(module.getLoc(),
-                       "attach the optimizer before partitioning the module");
     StepEditor editor(step);
     SetVector<unsigned> trained(llvm::from_range,
                                 llvm::make_first_range(editor.getGradients()));

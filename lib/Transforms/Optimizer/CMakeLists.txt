@@ -1,7 +1,8 @@
 graph_layer(Optimizer
-  USES DynamicShapes
+  USES Collectives DynamicShapes
   SOURCES
     AttachOptimizer.cpp
+    BriefWeights.cpp
     ParameterGroups.cpp
     ShardWeights.cpp
     StepEditor.cpp)

@@ -1,5 +1,6 @@
 // --shard-weights: has each rank of a step keep only its part of the weights.
 
+#include "BriefWeights.h"
 #include "graph/Analysis/Bytes.h"
 #include "graph/Dialect/CollectiveOps.h"
 #include "graph/Dialect/EdgeLayout.h"
@@ -23,14 +24,17 @@ public:
   LogicalResult check(unsigned number, int64_t dim);
   /// The function's type is stale afterwards.
   void shard(BlockArgument weight, int64_t dim);
+  void makeBrief(ArrayRef<int64_t> numbers);
 
 private:
-  Value takePart(Value gradient, int64_t dim);
+  Value takePart(Value gradient, int64_t dim, int64_t weight);
 
   FunctionOpInterface step;
   int64_t ranks;
   GradientMarks marked;
   DenseIntElementsAttr all;
+  DenseMap<int64_t, AllGatherOp> gathers;
+  DenseMap<int64_t, ReduceScatterOp> scatters;
 };
 
 struct ShardWeights : impl::ShardWeightsBase<ShardWeights> {
@@ -63,14 +67,42 @@ LogicalResult WeightSharder::check(unsigned number, int64_t dim) {
   return success();
 }
 
-Value WeightSharder::takePart(Value gradient, int64_t dim) {
+/// The gradient is about to lose a use.
+Value WeightSharder::takePart(Value gradient, int64_t dim, int64_t weight) {
+  Operation *op = gradient.hasOneUse() ? gradient.getDefiningOp() : nullptr;
   ImplicitLocOpBuilder builder(gradient.getLoc(), &step.front().back());
-  auto sum = gradient.getDefiningOp<AllReduceOp>();
-  if (!sum || sum.getGroups() != all || !gradient.hasOneUse())
+  // A half-precision gradient is rounded after its sum.
+  if (auto rounding = dyn_cast_or_null<CastOp>(op);
+      rounding && rounding.getX().getDefiningOp<AllReduceOp>())
+    return CastOp::create(builder, takePart(rounding.getX(), dim, weight),
+                          getElementTypeOrSelf(gradient));
+  auto sum = dyn_cast_or_null<AllReduceOp>(op);
+  if (!sum || sum.getGroups() != all)
     return LocalSliceOp::create(builder, gradient, all, dim);
   builder.setInsertionPoint(sum);
-  return ReduceScatterOp::create(builder, sum.getX(), all, dim,
-                                 sum.getReduction());
+  return scatters[weight] = ReduceScatterOp::create(builder, sum.getX(), all,
+                                                    dim, sum.getReduction());
+}
+
+/// What `takePart` has passed by.
+static void eraseIfUnused(Value value) {
+  while (value.use_empty()) {
+    Operation *op = value.getDefiningOp();
+    value = op->getOperand(0);
+    op->erase();
+  }
+}
+
+void WeightSharder::makeBrief(ArrayRef<int64_t> numbers) {
+  BriefWeights weights(step->getParentOfType<ModuleOp>());
+  // Replication knows only the values that exist now.
+  for (int64_t number : numbers)
+    if (ReduceScatterOp scatter = std::exchange(scatters[number], nullptr))
+      weights.hoist(scatter);
+  for (int64_t number : numbers)
+    if (AllGatherOp gather = std::exchange(gathers[number], nullptr))
+      weights.sink(gather);
+  weights.finish();
 }
 
 void WeightSharder::shard(BlockArgument weight, int64_t dim) {
@@ -83,6 +115,7 @@ void WeightSharder::shard(BlockArgument weight, int64_t dim) {
     auto gathered =
         AllGatherOp::create(builder, weight.getLoc(), whole, weight, all, dim);
     weight.replaceAllUsesExcept(gathered, gathered);
+    gathers[weight.getArgNumber()] = gathered;
   }
   DictionaryAttr layout = EdgeLayout::along(dim, whole.getRank(), ranks)
                               .toAttribute(step.getContext());
@@ -92,9 +125,8 @@ void WeightSharder::shard(BlockArgument weight, int64_t dim) {
     if (marked.gradientOf[result.getOperandNumber()] != weight.getArgNumber())
       continue;
     Value gradient = result.get();
-    result.set(takePart(gradient, dim));
-    if (gradient.use_empty())
-      gradient.getDefiningOp()->erase();
+    result.set(takePart(gradient, dim, weight.getArgNumber()));
+    eraseIfUnused(gradient);
     step.setResultAttr(result.getOperandNumber(), marks::layout, layout);
   }
 }
@@ -111,6 +143,11 @@ LogicalResult ShardWeights::run(ModuleOp module) {
     return emitError(module.getLoc())
            << "dims has " << dims.size() << " entries, for "
            << step.getNumArguments() << " arguments";
+  for (int64_t number : brief)
+    if (number < 0 || number >= std::ssize(dims) || dims[number] < 0)
+      return emitError(module.getLoc())
+             << "brief lists " << number
+             << ", which is no argument that dims splits";
   WeightSharder sharder(step, *ranks);
   for (auto [number, dim] : llvm::enumerate(dims))
     if (dim >= 0 && failed(sharder.check(number, dim)))
@@ -129,6 +166,8 @@ LogicalResult ShardWeights::run(ModuleOp module) {
   Block &body = step.front();
   step.setType(step.cloneTypeWith(body.getArgumentTypes(),
                                   body.back().getOperandTypes()));
+  if (!brief.empty())
+    sharder.makeBrief(brief);
   return success();
 }
 

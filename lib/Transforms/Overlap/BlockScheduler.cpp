@@ -54,8 +54,8 @@ void BlockScheduler::decline(Operation *op, StringRef name,
 }
 
 BlockScheduler::BlockScheduler(Simulator &simulator, const Lockstep &lockstep,
-                               int64_t memoryLimit)
-    : simulator(simulator), lockstep(lockstep) {
+                               int64_t memoryLimit, bool keepsOrder)
+    : simulator(simulator), lockstep(lockstep), keepsOrder(keepsOrder) {
   for (FunctionOpInterface function : simulator.getCallees().getBottomUp())
     function->walk([&](Block *block) {
       if (!block->getOps<CollectiveOpInterface>().empty() ||
@@ -107,7 +107,7 @@ bool BlockScheduler::tryScheduling(
   auto original = llvm::to_vector(llvm::make_pointer_range(block));
 
   llvm::for_each(collectives, split);
-  std::vector<Task> tasks = listTasks(block, lockstep, simulator);
+  std::vector<Task> tasks = listTasks(block, lockstep, simulator, keepsOrder);
   Schedule schedule = scheduleTasks(
       tasks, {tasks, LiveBytes(block, simulator.getHeldBytes()), limit});
   for (unsigned task : schedule.order)

@@ -14,7 +14,7 @@ class BlockScheduler {
 public:
   /// `memoryLimit` is for the whole module, and -1 for the default.
   BlockScheduler(Simulator &simulator, const Lockstep &lockstep,
-                 int64_t memoryLimit);
+                 int64_t memoryLimit, bool keepsOrder = false);
 
   /// The most that any function held before scheduling.
   int64_t getPeakBytes() const { return peakBytes; }
@@ -32,6 +32,7 @@ private:
 
   Simulator &simulator;
   const Lockstep &lockstep;
+  bool keepsOrder;
   const Remarks *remarks = nullptr;
   int64_t peakBytes = 0;
   /// Every block may pass its original peak by this much. What a callee uses of

@@ -44,7 +44,7 @@ struct OverlapCollectives : impl::OverlapCollectivesBase<OverlapCollectives> {
     Simulator simulator(module, machine);
     Replication replication(module);
     Lockstep lockstep(module, replication);
-    BlockScheduler scheduler(simulator, lockstep, memoryLimit);
+    BlockScheduler scheduler(simulator, lockstep, memoryLimit, keepOrder);
     bool isScheduled = hasWaits(module);
     if (memoryLimit >= 0 && memoryLimit < scheduler.getPeakBytes())
       emitWarning(module.getLoc())

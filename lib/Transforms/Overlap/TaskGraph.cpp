@@ -10,6 +10,7 @@
 #include "graph/Analysis/Bytes.h"
 #include "graph/Analysis/Storage.h"
 #include "graph/Dialect/CollectiveOps.h"
+#include "graph/Dialect/Sharding/Marks.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -21,8 +22,9 @@ public:
   TaskLister(Block &block, const Simulator &simulator);
 
   void addDataEdges();
-  void addEffectEdges(const Lockstep &lockstep);
+  void addEffectEdges(const Lockstep &lockstep, bool keepsOrder);
   void addInPlaceEdges();
+  void limitBriefTransfers();
   void findFollowers();
   void pinGenerators();
   void keepKernelsTogether();
@@ -89,7 +91,7 @@ static bool mayNeedGuard(Operation *op) {
          !isSpeculatable(op);
 }
 
-void TaskLister::addEffectEdges(const Lockstep &lockstep) {
+void TaskLister::addEffectEdges(const Lockstep &lockstep, bool keepsOrder) {
   unsigned lastOrdered = none;
   SmallVector<unsigned> issued, waits;
   auto putBefore = [&](SmallVector<unsigned> &earlier, unsigned task) {
@@ -109,6 +111,8 @@ void TaskLister::addEffectEdges(const Lockstep &lockstep) {
     if (lastOrdered != none)
       addEdge(lastOrdered, task);
     if (!isOrdered) {
+      if (keepsOrder)
+        putBefore(issued, task);
       issued.push_back(task);
       continue;
     }
@@ -132,6 +136,27 @@ void TaskLister::addInPlaceEdges() {
       for (Operation *op : storage->readers)
         if (unsigned reader = numbers.at(op); reader < number)
           addEdge(reader + tasks[reader].isStart, number);
+  }
+}
+
+/// A brief collective starts only once the readers of an earlier one are done,
+/// and the block does not run on without it. So few whole tensors exist.
+void TaskLister::limitBriefTransfers() {
+  constexpr size_t mostInFlight = 2;
+  DenseMap<OperationName, SmallVector<unsigned>> startsByKind;
+  for (auto [number, task] : llvm::enumerate(tasks)) {
+    if (!task.isStart || !task.op->hasAttr(marks::brief))
+      continue;
+    SmallVector<unsigned> &starts = startsByKind[task.op->getName()];
+    starts.push_back(number);
+    addEdge(number, number + 2); // Past its wait.
+    if (starts.size() <= mostInFlight)
+      continue;
+    unsigned wait = starts.rbegin()[mostInFlight] + 1;
+    addEdge(wait, number);
+    for (Operation *reader : tasks[wait].op->getUsers())
+      if (unsigned place = numbers.lookup_or(reader, none); place < number)
+        addEdge(place, number);
   }
 }
 
@@ -262,13 +287,15 @@ void TaskLister::prioritize() {
 }
 
 std::vector<Task> graph::listTasks(Block &block, const Lockstep &lockstep,
-                                   const Simulator &simulator) {
+                                   const Simulator &simulator,
+                                   bool keepsOrder) {
   TaskLister lister(block, simulator);
   lister.addDataEdges();
   lister.findFollowers();
   lister.keepKernelsTogether();
-  lister.addEffectEdges(lockstep);
+  lister.addEffectEdges(lockstep, keepsOrder);
   lister.addInPlaceEdges();
+  lister.limitBriefTransfers();
   lister.pinGenerators();
   lister.prioritize();
   return std::move(lister.tasks);

@@ -34,7 +34,7 @@ struct Task {
 
 /// Each collective that can start must do so, with its wait as the next op.
 std::vector<Task> listTasks(Block &block, const Lockstep &lockstep,
-                            const Simulator &simulator);
+                            const Simulator &simulator, bool keepsOrder);
 
 } // namespace mlir::graph
 

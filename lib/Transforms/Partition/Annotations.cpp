@@ -23,6 +23,11 @@ InFlightDiagnostic Request::errorAbout(unsigned dim) const {
   return error() << "splits dimension " << dim << " of " << tensorName << " ";
 }
 
+void Request::pad(ShardingGraph &graph, Slot &slot) const {
+  for (auto [dim, axes] : llvm::enumerate(layout.dims))
+    padToMultiple(graph, slot, static_cast<int64_t>(dim), countParts(axes));
+}
+
 LogicalResult Request::checkDivides(const Slot &slot) const {
   for (auto [dim, axes] : llvm::enumerate(layout.dims))
     if (slot.extents[dim] % countParts(axes))
@@ -30,8 +35,10 @@ LogicalResult Request::checkDivides(const Slot &slot) const {
              << (slot.type.isDynamicDim(dim)
                      ? "(dynamic, known to be a multiple of "
                      : "(size ")
-             << (slot.type.getDimSize(dim) ? slot.extents[dim] : 0) << ") into "
-             << countParts(axes) << " parts; it must divide evenly";
+             << (slot.type.isDynamicDim(dim) ? slot.extents[dim]
+                                             : slot.type.getDimSize(dim))
+             << ") into " << countParts(axes)
+             << " parts; it must divide evenly";
   return success();
 }
 
@@ -251,10 +258,6 @@ FailureOr<Requests> AnnotationReader::readStrategy(Operation *op,
     SmallVector<unsigned> &map = maps.emplace_back();
     for (auto [dim, entry] : llvm::enumerate(counts)) {
       int64_t count = cast<IntegerAttr>(entry).getInt();
-      int64_t size = cast<RankedTensorType>(type).getDimSize(dim);
-      if (ShapedType::isStatic(size) && size % count)
-        return request.errorAbout(dim) << "(size " << size << ") into " << count
-                                       << " parts; it must divide evenly";
       unsigned axis = matrix.place(request.operand, dim, count, map);
       auto [first, isNew] = firstUsers.try_emplace(axis, &request, dim);
       if (!isNew && matrix.sizes[axis] != count)
@@ -345,6 +348,9 @@ LogicalResult graph::pin(Node &node, const Requests &requests,
           node.reads(request.operand))
         return request.errorAbout(dim)
                << "into " << countParts(axes)
+               << (graph.slots[node.slots[request.operand]].isPadded(dim)
+                       ? " uneven"
+                       : "")
                << " parts, but the op can take it in "
                << countParts(getBlockPrefix(kept.dims[dim]));
       for (unsigned factor : map[dim]) {

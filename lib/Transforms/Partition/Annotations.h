@@ -25,6 +25,8 @@ struct Request {
   InFlightDiagnostic error() const;
   /// Starts "... splits dimension 1 of operand 0 ".
   InFlightDiagnostic errorAbout(unsigned dim) const;
+  /// Makes the layout divide the slot, where padding can.
+  void pad(ShardingGraph &graph, Slot &slot) const;
   LogicalResult checkDivides(const Slot &slot) const;
 };
 

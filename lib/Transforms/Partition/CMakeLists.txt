@@ -4,12 +4,16 @@ graph_layer(Partition
     Annotations.cpp
     CheckStages.cpp
     DynamicBatch.cpp
+    ForeignRules.cpp
     FunctionEdges.cpp
+    OuterRanks.cpp
+    Padding.cpp
     PartialSums.cpp
     Partitioner.cpp
     Propagation.cpp
     Redistributor.cpp
     RewriteForRank.cpp
+    SequenceParallel.cpp
     ShardCollectives.cpp
     ShardingGraph.cpp
     SizeDivisors.cpp

@@ -2,7 +2,8 @@
 
 #include "FunctionEdges.h"
 
-#include "graph/Dialect/EdgeLayout.h"
+#include "OuterRanks.h"
+#include "graph/Dialect/Gradients.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Dialect/Planning.h"
 #include "graph/Dialect/Sharding/Marks.h"
@@ -66,8 +67,35 @@ LogicalResult FunctionEdges::add(const AnnotationReader &reader,
                   : &graph.getSlot(function.getArgument(index));
   edge.isBatch = !isResult && function.getArgAttr(index, marks::batch) &&
                  !edge.slot->extents.empty();
+  if (isResult ? function.getResultAttr(index, marks::layout)
+               : function.getArgAttr(index, marks::layout))
+    edge.outer = (isResult ? EdgeLayout::ofResult
+                           : EdgeLayout::ofArgument)(function, index);
   edges.push_back(edge);
   return isResult ? success() : readDivisors(function, index, *edge.slot);
+}
+
+/// Gives a gradient or an update the layout that its argument was given.
+void FunctionEdges::followArguments() {
+  DenseMap<Value, const FunctionEdge *> arguments;
+  DenseMap<Operation *, GradientMarks> marked;
+  for (FunctionOpInterface function : graph.entries)
+    marked[function] = GradientMarks::read(function);
+  for (FunctionEdge &edge : edges) {
+    if (!edge.isResult) {
+      arguments[edge.function.getArgument(edge.index)] = &edge;
+      continue;
+    }
+    const GradientMarks &own = marked[edge.function];
+    std::optional<unsigned> of = own.gradientOf[edge.index]
+                                     ? own.gradientOf[edge.index]
+                                     : own.updates[edge.index];
+    const FunctionEdge *argument =
+        of ? arguments.lookup(edge.function.getArgument(*of)) : nullptr;
+    if (argument && !edge.request &&
+        argument->slot->type.getRank() == edge.slot->type.getRank())
+      edge.request = argument->request;
+  }
 }
 
 LogicalResult FunctionEdges::read(const AnnotationReader &reader,
@@ -80,9 +108,11 @@ LogicalResult FunctionEdges::read(const AnnotationReader &reader,
       if (failed(add(reader, function, index, /*isResult=*/true)))
         return failure();
   }
-  if (!splitsBatch)
+  if (options.outerRanks)
+    followArguments();
+  if (!splitsBatch || options.outerRanks)
     return success();
-  batchAxes = normalize(MeshAxis{1, devices});
+  batchAxes = normalize(MeshAxis{1, options.devices});
   for (const FunctionEdge &edge : edges)
     if (edge.request)
       batchAxes = subtract(batchAxes, edge.request->layout.getSplitAxes());
@@ -128,6 +158,51 @@ MeshAxes FunctionEdges::fitToPieces(const Slot &slot,
   return normalize(takeMajor(all, slot.extents[0]));
 }
 
+SmallVector<const Node *>
+FunctionEdges::listMicroBatchSlices(const Slot &batch) const {
+  SmallVector<const Node *> slices;
+  for (unsigned index : batch.nodes)
+    if (const Node &node = graph.nodes[index];
+        isa<StridedSliceOp>(node.op) &&
+        llvm::any_of(node.op->getUsers(), [](Operation *user) {
+          return user->hasAttr(marks::micro);
+        }))
+      slices.push_back(&node);
+  return slices;
+}
+
+/// Where there are micro-batches, it is each of them that the ranks share.
+void FunctionEdges::padBatch() {
+  int64_t parts = countParts(batchAxes);
+  for (FunctionEdge &edge : edges) {
+    if (!edge.isBatch || edge.request)
+      continue;
+    SmallVector<const Node *> slices = listMicroBatchSlices(*edge.slot);
+    for (const Node *slice : slices)
+      padToMultiple(graph, graph.slots[slice->slots.back()], 0, parts);
+    if (slices.empty())
+      padToMultiple(graph, *edge.slot, 0, parts);
+  }
+  if (llvm::any_of(edges, std::mem_fn(&FunctionEdge::isBatch)))
+    return;
+  auto first = llvm::find_if(graph.nodes,
+                             [](const Node &node) { return node.rule.batch; });
+  if (first == graph.nodes.end())
+    return;
+  for (auto [dim, factors] : llvm::enumerate(first->rule.tensors[0]))
+    if (ArrayRef(factors).equals(*first->rule.batch))
+      padToMultiple(graph, graph.slots[first->slots[0]],
+                    static_cast<int64_t>(dim), parts);
+}
+
+void FunctionEdges::pad() {
+  for (FunctionEdge &edge : edges)
+    if (edge.request)
+      edge.request->pad(graph, *edge.slot);
+  if (!batchAxes.empty())
+    padBatch();
+}
+
 LogicalResult FunctionEdges::install() {
   for (FunctionEdge &edge : edges) {
     if (!edge.request)
@@ -156,17 +231,23 @@ int64_t FunctionEdges::splitMarkedBatch(Propagation &propagation) {
   for (FunctionEdge &edge : edges) {
     if (!edge.isBatch || edge.request)
       continue;
-    MeshAxes axes = fitToPieces(*edge.slot, batchAxes);
-    propagation.offer(*edge.slot, 0, axes);
-    parts = std::min(parts, countParts(axes));
-    // A micro-batch of an uneven or dynamic size is not split with its batch.
-    for (unsigned index : edge.slot->nodes)
-      if (const Node &node = graph.nodes[index];
-          isa<StridedSliceOp>(node.op) &&
-          llvm::any_of(node.op->getUsers(), [](Operation *user) {
-            return user->hasAttr(marks::micro);
-          }))
-        parts = std::min(parts, countParts(node.split.getSplitAxes()));
+    SmallVector<const Node *> slices = listMicroBatchSlices(*edge.slot);
+    // A micro-batch of an uneven size is not split with its batch.
+    if (llvm::none_of(slices, [&](const Node *slice) {
+          const Slot &part = graph.slots[slice->slots.back()];
+          return part.isPadded(0) || (!part.type.isDynamicDim(0) &&
+                                      slice->rule.tensors[0][0].empty());
+        })) {
+      MeshAxes axes = fitToPieces(*edge.slot, batchAxes);
+      propagation.offer(*edge.slot, 0, axes);
+      parts = std::min(parts, countParts(axes));
+    }
+    for (const Node *slice : slices) {
+      Slot &part = graph.slots[slice->slots.back()];
+      if (!part.type.isDynamicDim(0))
+        propagation.offer(part, 0, batchAxes);
+      parts = std::min(parts, countParts(part.layout.dims[0]));
+    }
   }
   return parts;
 }
@@ -196,13 +277,18 @@ int64_t FunctionEdges::splitUnmarkedBatch(Propagation &propagation) {
 void FunctionEdges::splitBatch(Propagation &propagation) {
   if (batchAxes.empty() || edges.empty())
     return;
+  batchParts = llvm::any_of(edges, std::mem_fn(&FunctionEdge::isBatch))
+                   ? splitMarkedBatch(propagation)
+                   : splitUnmarkedBatch(propagation);
+}
+
+void FunctionEdges::warnOfRepeats() const {
   const FunctionEdge *batch =
       llvm::find_if(edges, std::mem_fn(&FunctionEdge::isBatch));
   bool isMarked = batch != edges.end();
-  int64_t parts = isMarked ? splitMarkedBatch(propagation)
-                           : splitUnmarkedBatch(propagation);
+  int64_t parts = batchParts;
   int64_t ranks = countParts(batchAxes);
-  if (parts == ranks)
+  if (parts == ranks || edges.empty())
     return;
   FunctionOpInterface function = (isMarked ? batch : edges.begin())->function;
   InFlightDiagnostic warning =
@@ -213,12 +299,12 @@ void FunctionEdges::splitBatch(Propagation &propagation) {
     warning << " of " << batch->slot->type.getDimSize(0);
   warning << " splits into " << parts << (parts == 1 ? " part" : " parts")
           << " for " << ranks << " devices, so " << ranks - parts
-          << " of them repeat the work of others; the batch, or each "
-             "micro-batch, must be a multiple of "
-          << ranks << " to use all, and micro-batches of one static size";
+          << " of them repeat the work of others; to use all, the batch, or "
+             "each micro-batch, needs a static size above 1 or a multiple of "
+          << ranks;
 }
 
-void FunctionEdges::settle(bool fullBatch) {
+void FunctionEdges::settle() {
   for (FunctionEdge &edge : edges) {
     TensorLayout &layout = edge.slot->layout;
     edge.isData = edge.isBatch || usesBatchAxes(layout);
@@ -227,7 +313,8 @@ void FunctionEdges::settle(bool fullBatch) {
       continue;
     }
     for (MeshAxes &axes : layout.dims) {
-      if (fullBatch && !edge.isResult && usesBatchAxes({{axes}, {}}))
+      if (options.outerRanks ||
+          (options.fullBatch && !edge.isResult && usesBatchAxes({{axes}, {}})))
         axes.clear();
       // A rank's share of the batch is not what it needs of each micro-batch,
       // but an all-to-all makes it so.
@@ -271,25 +358,45 @@ static void splitPlannedSizes(FunctionOpInterface function, unsigned index,
                       DenseI64ArrayAttr::get(function.getContext(), sizes));
 }
 
-static EdgeLayout getEdgeLayout(const TensorLayout &layout, Stage stage) {
-  MeshAxes mesh = completeMesh(layout.getSplitAxes(), stage.size);
+static EdgeLayout getEdgeLayout(const Slot &slot, Stage stage) {
+  MeshAxes mesh = completeMesh(slot.layout.getSplitAxes(), stage.size);
   EdgeLayout edge{{}, {}, stage.firstRank};
   for (MeshAxis axis : mesh)
     edge.mesh.push_back(axis.size);
-  for (const MeshAxes &axes : layout.dims) {
+  for (auto [dim, axes] : llvm::enumerate(slot.layout.dims)) {
     edge.dims.emplace_back();
     for (MeshAxis axis : axes)
       edge.dims.back().push_back(llvm::find(mesh, axis) - mesh.begin());
+    edge.padding.push_back(
+        slot.getPadding(slot.layout, static_cast<int64_t>(dim)));
   }
   return edge;
 }
 
-void FunctionEdges::mark(int64_t stages) const {
+/// Null for a tensor that all ranks hold whole.
+FailureOr<Attribute> FunctionEdges::createMark(const FunctionEdge &edge,
+                                               Stage stage) const {
+  if (options.stages == 1 && !edge.outer &&
+      edge.slot->layout.getSplitAxes().empty())
+    return Attribute();
+  std::optional<EdgeLayout> layout = getEdgeLayout(*edge.slot, stage);
+  if (options.outerRanks)
+    layout = nestLayouts(edge.outer.value_or(EdgeLayout{{*options.outerRanks}}),
+                         *layout);
+  if (!layout)
+    return edge.request->error()
+           << "splits " << edge.request->tensorName
+           << " unevenly along a dimension that is split already";
+  return Attribute(layout->toAttribute(edge.slot->type.getContext()));
+}
+
+LogicalResult FunctionEdges::mark() const {
   // Setting one argument's marks copies the list of all, so they go in at once.
   const FunctionEdge *edge = edges.begin();
   for (FunctionOpInterface function : graph.entries) {
     auto own = function->getAttrOfType<IntegerAttr>(marks::stage);
-    Stage stage = *Stage::get(devices * stages, stages, own ? own.getInt() : 0);
+    Stage stage = *Stage::get(options.devices * options.stages, options.stages,
+                              own ? own.getInt() : 0);
     MLIRContext *context = function.getContext();
     for (const FunctionEdge *e = edge;
          e != edges.end() && e->function == function; ++e)
@@ -306,13 +413,15 @@ void FunctionEdges::mark(int64_t stages) const {
       for (StringRef name :
            {marks::sharding, marks::batch, marks::divisors, marks::fusion})
         list.erase(name);
-      const TensorLayout &layout = edge->slot->layout;
-      if (stages > 1 || !layout.getSplitAxes().empty())
-        list.set(marks::layout,
-                 getEdgeLayout(layout, stage).toAttribute(context));
+      FailureOr<Attribute> layout = createMark(*edge, stage);
+      if (failed(layout))
+        return failure();
+      if (*layout)
+        list.set(marks::layout, *layout);
       all = list.getDictionary(context);
     }
     function.setAllArgAttrs(arguments);
     function.setAllResultAttrs(results);
   }
+  return success();
 }

@@ -4,7 +4,9 @@
 #define GRAPH_LIB_TRANSFORMS_PARTITION_FUNCTIONEDGES_H
 
 #include "Annotations.h"
+#include "Partitioner.h"
 #include "Propagation.h"
+#include "graph/Dialect/EdgeLayout.h"
 
 namespace mlir::graph {
 
@@ -17,25 +19,28 @@ struct FunctionEdge {
   /// It is the batch or, as `FunctionEdges::settle` finds, split like it.
   bool isData = false;
   std::optional<Request> request;
+  /// Its layout among the outer ranks.
+  std::optional<EdgeLayout> outer;
 };
 
 class FunctionEdges {
 public:
-  /// `devices` is the size of a stage.
-  FunctionEdges(ShardingGraph &graph, int64_t devices)
-      : graph(graph), devices(devices) {}
+  FunctionEdges(ShardingGraph &graph, const PartitionOptions &options)
+      : graph(graph), options(options) {}
 
   /// Reads the marks. Where `splitsBatch`, the batch will take the axes that
   /// they leave unused.
   LogicalResult read(const AnnotationReader &reader, bool splitsBatch);
+  /// Pads what the layouts, or the batch's axes, do not divide.
+  void pad();
   /// Checks the layouts against the divisors, and gives them to the slots.
   LogicalResult install();
   void splitBatch(Propagation &propagation);
+  void warnOfRepeats() const;
   /// Turns the slots' wishes into blocks, which is all that a caller can pass.
-  /// With `fullBatch` every rank gets all of the batch.
-  void settle(bool fullBatch);
+  void settle();
   /// Replaces the user's marks by `graph.layout`.
-  void mark(int64_t stages) const;
+  LogicalResult mark() const;
 
   /// A function's arguments, and then its results.
   ArrayRef<FunctionEdge> getAll() const { return edges; }
@@ -46,15 +51,20 @@ private:
                     bool isResult);
   MeshAxes fitToPieces(const Slot &slot, ArrayRef<MeshAxis> axes) const;
   bool usesBatchAxes(const TensorLayout &layout) const;
+  void followArguments();
+  FailureOr<Attribute> createMark(const FunctionEdge &edge, Stage stage) const;
   void assumeBatchDivides();
+  SmallVector<const Node *> listMicroBatchSlices(const Slot &batch) const;
+  void padBatch();
   /// Both give the number of parts that the batch has got.
   int64_t splitMarkedBatch(Propagation &propagation);
   int64_t splitUnmarkedBatch(Propagation &propagation);
 
   ShardingGraph &graph;
-  int64_t devices;
+  const PartitionOptions &options;
   SmallVector<FunctionEdge, 0> edges;
   MeshAxes batchAxes;
+  int64_t batchParts = 1;
 };
 
 /// The dimensions, each of a slot, that are as long as the first dynamic batch

@@ -110,9 +110,7 @@ bool PartialSums::canPass(const Node &node, unsigned operand) const {
 static bool isBroadcast(const ShardingRule &rule, unsigned operand) {
   auto has = [&](unsigned factor) {
     return rule.factors[factor].kind == Factor::Whole ||
-           llvm::any_of(rule.tensors[operand], [&](ArrayRef<unsigned> dim) {
-             return llvm::is_contained(dim, factor);
-           });
+           rule.has(operand, factor);
   };
   return !llvm::all_of(rule.tensors.back(), [&](ArrayRef<unsigned> dim) {
     return llvm::all_of(dim, has);
@@ -168,12 +166,14 @@ void PartialSums::visitOp(Node &node) {
     for (unsigned operand : operands)
       node.layouts[operand].partial = partial;
   }
-  for (auto [factor, axes] : llvm::zip_equal(rule.factors, node.split.dims))
-    for (MeshAxis axis : axes)
-      if (factor.isSummed && !axis.isGap())
-        partial.push_back(axis);
   for (size_t i = rule.numOperands; i < node.slots.size(); ++i) {
-    node.layouts[i] = node.layouts[i].withPartial(partial);
+    MeshAxes own = partial;
+    for (auto [factor, axes] : llvm::enumerate(node.split.dims))
+      for (MeshAxis axis : axes)
+        if (rule.factors[factor].isSummed && !axis.isGap() &&
+            !rule.has(i, factor))
+          own.push_back(axis);
+    node.layouts[i] = node.layouts[i].withPartial(own);
     if (node.reads(i))
       update(node.slots[i], node.layouts[i]);
   }

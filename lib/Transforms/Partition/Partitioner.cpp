@@ -3,12 +3,15 @@
 #include "Partitioner.h"
 
 #include "FunctionEdges.h"
+#include "OuterRanks.h"
 #include "Redistributor.h"
 #include "WeightSharding.h"
-#include "graph/Dialect/Composites/Composite.h"
+#include "graph/Dialect/Composites/AttentionOps.h"
+#include "graph/Dialect/Composites/LossOps.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Marks.h"
 #include "graph/Dialect/Sharding/Marks.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -17,22 +20,25 @@ namespace {
 
 class Partitioner {
 public:
-  Partitioner(ModuleOp module, int64_t devices)
-      : module(module), devices(devices), reader(module, devices) {}
+  Partitioner(ModuleOp module, const PartitionOptions &options)
+      : module(module), options(options), reader(module, options.devices) {}
 
   /// Reads the annotations of the ops that have a rule, or of the others.
   LogicalResult readOps(bool withRule);
-  LogicalResult run(const PartitionOptions &options);
+  /// If an operand of a `fused` composite is split where its rule cannot
+  /// follow, this takes its name off the list, and changes nothing else.
+  LogicalResult run(SetVector<StringRef> &fused);
 
 private:
   LogicalResult readOp(Operation *op);
   /// A stand-in for `value` that has the requested layout.
   DependOp constrain(OpBuilder &builder, Value value, Request request);
+  void padUnevenSplits(ShardingGraph &graph, FunctionEdges &edges);
   LogicalResult pinOps(ShardingGraph &graph);
   void leaveChunksToInterleaving();
 
   ModuleOp module;
-  int64_t devices;
+  const PartitionOptions &options;
   AnnotationReader reader;
   DenseMap<Operation *, Requests> requests;
   SmallVector<DependOp> standIns;
@@ -40,9 +46,16 @@ private:
 
 } // namespace
 
-/// A composite is partitioned as its expansion, whose rules say more.
+/// Composites are partitioned as their expansions, whose rules say more. The
+/// expansions of these would hold all scores or all logits at once.
+static bool shouldStayFused(Operation *op) {
+  return isa<AttentionOpInterface, LinearCrossEntropyOp>(op);
+}
+
+/// Whether the op's own annotations pin its factors.
 static bool hasRule(Operation *op) {
-  return isa<ShardingOpInterface>(op) && !isa<CompositeOpInterface>(op) &&
+  return !isa<CompositeOpInterface>(op) &&
+         (isa<ShardingOpInterface>(op) || findRuleOf(op)) &&
          (!isa<PrimOp>(op) || op->hasAttr(marks::shardingRule)) &&
          llvm::all_of(op->getResultTypes(), llvm::IsaPred<RankedTensorType>);
 }
@@ -94,6 +107,17 @@ LogicalResult Partitioner::readOp(Operation *op) {
     result.replaceAllUsesExcept(standIn, standIn);
   }
   return success();
+}
+
+/// Dimensions that go together grow until all their layouts divide them.
+void Partitioner::padUnevenSplits(ShardingGraph &graph, FunctionEdges &edges) {
+  for (std::optional<unsigned> before;
+       std::exchange(before, graph.paddings) != graph.paddings;) {
+    edges.pad();
+    for (Node &node : graph.nodes)
+      for (const Request &request : requests.lookup(node.op))
+        request.pad(graph, graph.slots[node.slots[request.operand]]);
+  }
 }
 
 LogicalResult Partitioner::pinOps(ShardingGraph &graph) {
@@ -151,12 +175,44 @@ void Partitioner::leaveChunksToInterleaving() {
   });
 }
 
-LogicalResult Partitioner::run(const PartitionOptions &options) {
+static bool isSplitPastItsRule(const ShardingGraph &graph, const Node &node) {
+  for (unsigned operand : llvm::seq(node.rule.numOperands))
+    for (auto [axes, factors] :
+         llvm::zip_equal(graph.slots[node.slots[operand]].layout.dims,
+                         node.rule.tensors[operand]))
+      if (factors.empty() &&
+          subtract(axes, node.split.getSplitAxes()) == axes && !axes.empty())
+        return true;
+  return false;
+}
+
+/// A gradient reads the statistics that its forward op has measured, and so
+/// must have the same rows.
+static LogicalResult checkOwnStatistics(const ShardingGraph &graph) {
+  const Node *first = nullptr;
+  for (const Node &node : graph.nodes) {
+    if (!node.rule.takesStatistics || node.op->hasAttr(marks::synchronized))
+      continue;
+    first = first ? first : &node;
+    if (node.layouts[0].dims[0] != first->layouts[0].dims[0]) {
+      InFlightDiagnostic error =
+          node.op->emitOpError()
+          << "splits its batch unlike another batch norm, which '"
+          << marks::ownStatistics << "' does not allow";
+      error.attachNote(first->op->getLoc()) << "the other is here";
+      return error;
+    }
+  }
+  return success();
+}
+
+LogicalResult Partitioner::run(SetVector<StringRef> &fused) {
   ShardingGraph graph(module);
-  FunctionEdges edges(graph, devices);
+  FunctionEdges edges(graph, options);
   if (failed(edges.read(reader, /*splitsBatch=*/requests.empty())))
     return failure();
   inferDivisors(graph);
+  padUnevenSplits(graph, edges);
   if (failed(edges.install()) || failed(pinOps(graph)))
     return failure();
 
@@ -164,14 +220,29 @@ LogicalResult Partitioner::run(const PartitionOptions &options) {
   propagation.spreadAll();
   edges.splitBatch(propagation);
   propagation.chooseSplits();
-  edges.settle(options.fullBatch);
+  size_t before = fused.size();
+  for (const Node &node : graph.nodes)
+    if (shouldStayFused(node.op) && isSplitPastItsRule(graph, node))
+      fused.remove(node.op->getName().getStringRef());
+  if (fused.size() < before)
+    return success();
+  edges.warnOfRepeats();
+  if (options.sequenceParallel)
+    splitSequences(graph, propagation);
+  edges.settle();
   propagation.settle();
   propagatePartialSums(graph);
-  settleWeights(graph, edges.getAll(), devices, options.sharding);
+  settleWeights(graph, edges.getAll(), options.devices, options.sharding);
+  if (options.ownStatistics && failed(checkOwnStatistics(graph)))
+    return failure();
 
-  Redistributor redistributor(devices, options.stages);
-  rewriteForOneRank(graph, redistributor);
-  edges.mark(options.stages);
+  if (options.outerRanks)
+    renumberOuterRanks(module, options.devices);
+  Redistributor redistributor(options.devices,
+                              options.outerRanks.value_or(options.stages));
+  rewriteForOneRank(graph, redistributor, options.ownStatistics);
+  if (failed(edges.mark()))
+    return failure();
   leaveChunksToInterleaving();
   for (DependOp standIn : standIns) {
     standIn.replaceAllUsesWith(standIn.getValue());
@@ -180,11 +251,40 @@ LogicalResult Partitioner::run(const PartitionOptions &options) {
   return success();
 }
 
-LogicalResult graph::partition(ModuleOp module, const PartitionOptions &options,
-                               function_ref<LogicalResult()> expand) {
-  Partitioner partitioner(module, options.devices);
-  return success(succeeded(partitioner.readOps(/*withRule=*/false)) &&
-                 succeeded(expand()) &&
-                 succeeded(partitioner.readOps(/*withRule=*/true)) &&
-                 succeeded(partitioner.run(options)));
+/// A shared one would pass layouts between ops that have nothing in common.
+static void separateEmptyTensors(ModuleOp module) {
+  module.walk([](tensor::EmptyOp empty) {
+    OpBuilder builder(empty);
+    while (empty.getResult().hasNUsesOrMore(2))
+      empty->use_begin()->set(builder.clone(*empty)->getResult(0));
+  });
+}
+
+LogicalResult
+graph::partition(ModuleOp module, const PartitionOptions &options,
+                 function_ref<LogicalResult(ArrayRef<std::string>)> expand) {
+  SetVector<StringRef> fused;
+  module.walk([&](Operation *op) {
+    if (shouldStayFused(op))
+      fused.insert(op->getName().getStringRef());
+  });
+  auto expandOthers = [&] {
+    return expand(SmallVector<std::string>(fused.begin(), fused.end()));
+  };
+  separateEmptyTensors(module);
+  if (options.sequenceParallel)
+    mergeRepeatedCaptures(module);
+  Partitioner partitioner(module, options);
+  if (failed(partitioner.readOps(/*withRule=*/false)) ||
+      failed(expandOthers()) || failed(partitioner.readOps(/*withRule=*/true)))
+    return failure();
+  while (true) {
+    size_t before = fused.size();
+    if (failed(partitioner.run(fused)))
+      return failure();
+    if (fused.size() == before)
+      return success();
+    if (failed(expandOthers()))
+      return failure();
+  }
 }

@@ -19,12 +19,16 @@ struct PartitionOptions {
   int64_t devices, stages;
   bool fullBatch;
   std::optional<OptimizerSharding> sharding;
+  bool ownStatistics = false, sequenceParallel = false;
+  /// The ranks that the module is written for, each of which is to be split.
+  std::optional<int64_t> outerRanks;
 };
 
-/// The module has no collectives. `expand` inlines its composites, once their
-/// annotations have been read.
-LogicalResult partition(ModuleOp module, const PartitionOptions &options,
-                        function_ref<LogicalResult()> expand);
+/// `expand` inlines the composites, but for those with the names that it is
+/// given, once their annotations have been read.
+LogicalResult
+partition(ModuleOp module, const PartitionOptions &options,
+          function_ref<LogicalResult(ArrayRef<std::string>)> expand);
 
 } // namespace mlir::graph
 

@@ -103,7 +103,8 @@ void Propagation::settle() {
       const Slot &from = graph.slots[node.slots.front()];
       const Slot &to = graph.slots[node.slots.back()];
       node.isRedistribution = from.type.hasStaticShape() &&
-                              to.type.hasStaticShape() &&
+                              to.type.hasStaticShape() && !from.isPadded() &&
+                              !to.isPadded() &&
                               (countParts(from.layout.getSplitAxes()) >
                                    countParts(node.split.getSplitAxes()) ||
                                to.layout != node.layouts.back());

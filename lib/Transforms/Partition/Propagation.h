@@ -36,6 +36,13 @@ private:
   Worklist worklist;
 };
 
+/// Once the splits are chosen, gives what lies between tensor-parallel layers
+/// their axes.
+void splitSequences(ShardingGraph &graph, Propagation &propagation);
+
+/// Has a closure read only the first of equal captures, which is gathered once.
+void mergeRepeatedCaptures(ModuleOp module);
+
 /// Decides which values stay partial sums, in slots and in `Node::layouts`.
 void propagatePartialSums(ShardingGraph &graph);
 

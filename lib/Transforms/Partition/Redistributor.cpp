@@ -54,6 +54,8 @@ Value Redistributor::getPosition(ImplicitLocOpBuilder &builder,
 
 Value Redistributor::allReduce(ImplicitLocOpBuilder &builder, Value x,
                                ArrayRef<MeshAxis> axes, StringRef reduction) {
+  if (axes.empty())
+    return x;
   MeshAxes sorted = TensorLayout().withPartial(subtract(axes, {})).partial;
   return AllReduceOp::create(
       builder, x, getAttr(x.getContext(), *planner.getGroups(sorted)),

@@ -32,6 +32,11 @@ public:
 
   Value allReduce(ImplicitLocOpBuilder &builder, Value x,
                   ArrayRef<MeshAxis> axes, StringRef reduction);
+  /// A row for each set of ranks that differ only along `axes`.
+  DenseIntElementsAttr getGroups(MLIRContext *context,
+                                 ArrayRef<MeshAxis> axes) {
+    return getAttr(context, *planner.getGroups(axes));
+  }
   static Value getPosition(ImplicitLocOpBuilder &builder,
                            ArrayRef<MeshAxis> axes);
 
@@ -47,7 +52,8 @@ private:
 };
 
 /// Gives every value its local type, redistributes operands, and localizes ops.
-void rewriteForOneRank(ShardingGraph &graph, Redistributor &redistributor);
+void rewriteForOneRank(ShardingGraph &graph, Redistributor &redistributor,
+                       bool ownStatistics);
 
 } // namespace mlir::graph
 

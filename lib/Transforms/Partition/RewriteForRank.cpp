@@ -16,14 +16,22 @@ namespace {
 
 class LocalNode final : public LocalOp {
 public:
-  LocalNode(const Node &node, Redistributor &redistributor)
-      : LocalOp(node.op), node(node), redistributor(redistributor) {}
+  LocalNode(const ShardingGraph &graph, const Node &node,
+            Redistributor &redistributor, bool ownStatistics)
+      : LocalOp(node.op, node.rule), graph(graph), node(node),
+        redistributor(redistributor), ownStatistics(ownStatistics) {}
 
-  const TensorLayout &getOperandLayout(unsigned operand) const override {
-    return node.layouts[operand];
+  const TensorLayout &getLayout(unsigned tensor) const override {
+    return node.layouts[tensor];
   }
-  const TensorLayout &getResultLayout(unsigned result) const override {
-    return node.layouts[node.rule.numOperands + result];
+  int64_t getPadding(unsigned tensor, int64_t dim) const override {
+    return graph.slots[node.slots[tensor]].getPadding(getLayout(tensor), dim);
+  }
+  bool hasOwnStatistics() const override {
+    return ownStatistics && !node.op->hasAttr(marks::synchronized);
+  }
+  DenseIntElementsAttr getGroups(ArrayRef<MeshAxis> axes) override {
+    return redistributor.getGroups(builder.getContext(), axes);
   }
   Value getPosition(ArrayRef<MeshAxis> axes) override {
     return Redistributor::getPosition(builder, axes);
@@ -40,9 +48,13 @@ public:
 
 private:
   void localizeSizes(OpOperand &sizes);
+  std::optional<double> chooseFilling(unsigned operand, int64_t dim) const;
+  void fillOperands();
 
+  const ShardingGraph &graph;
   const Node &node;
   Redistributor &redistributor;
+  bool ownStatistics;
   SmallVector<Value> replacements;
 };
 
@@ -57,6 +69,9 @@ public:
 private:
   Type getLocalType(Type type, ArrayRef<unsigned> slots) const;
   Value getGathered(OpOperand &use, const Slot &slot);
+  Value convert(ImplicitLocOpBuilder &builder, Value x, const Slot &slot,
+                const TensorLayout &from, const TensorLayout &to,
+                bool toShards);
   Value getIn(const Node &node, unsigned operand);
 
   ShardingGraph &graph;
@@ -76,30 +91,78 @@ void LocalNode::localizeSizes(OpOperand &sizes) {
     return createSizes(builder, builder.getLoc(), values);
   };
   Value whole = sizes.get(), local;
+  auto padding =
+      llvm::map_to_vector(llvm::seq(type.getRank()), [&](int64_t dim) {
+        return getPadding(rule.numOperands, dim);
+      });
   auto known = matchSizes(whole);
+  if (known)
+    for (auto [size, added] : llvm::zip_equal(*known, padding))
+      size += size < 0 ? 0 : added;
   if (known || type.hasStaticShape()) {
     local = known ? list(layout.getLocalShape(*known)) : list(type.getShape());
     // The old list may carry ordering edges.
     if (!whole.getDefiningOp<ConstantOp>())
       local = DependOp::create(builder, local, ValueRange(whole));
+  } else if (llvm::none_of(llvm::seq(type.getRank()), [&](int64_t dim) {
+               return type.isDynamicDim(dim) && !layout.dims[dim].empty();
+             })) {
+    // In this form the dynamic sizes are still known to be what they were.
+    SmallVector<int64_t> kept, own;
+    for (auto [size, axes] : llvm::zip_equal(type.getShape(), layout.dims)) {
+      kept.push_back(axes.empty());
+      own.push_back(axes.empty() ? 0 : size);
+    }
+    local = MulOp::create(builder, whole, list(kept));
+    local = AddOp::create(builder, local, list(own));
   } else {
     // A reshape's -1 stays.
     Value parts = list(llvm::map_to_vector(layout.dims, countParts));
     Value zero = getScalar(builder.getI64Type(), int64_t(0));
     Value isOpen = CompareOp::create(builder, "lt", whole, zero);
+    Value padded = llvm::sum_of(padding)
+                       ? AddOp::create(builder, whole, list(padding))
+                       : whole;
     local = SelectOp::create(builder, isOpen, whole,
-                             DivOp::create(builder, whole, parts));
+                             DivOp::create(builder, padded, parts));
   }
   sizes.set(local);
 }
 
+std::optional<double> LocalNode::chooseFilling(unsigned operand,
+                                               int64_t dim) const {
+  for (auto [number, filling] : rule.fillings)
+    if (number == operand)
+      return filling;
+  // What a caller gets has zeros there.
+  bool isSeen = node.handed && graph.slots[node.slots[1]].isExposed;
+  unsigned factor = rule.tensors[operand][dim].front();
+  for (unsigned result :
+       llvm::seq<unsigned>(rule.numOperands, rule.tensors.size()))
+    isSeen |= !rule.has(result, factor);
+  return isSeen ? std::optional(0.0) : std::nullopt;
+}
+
+void LocalNode::fillOperands() {
+  for (unsigned number : llvm::seq(rule.numOperands))
+    for (int64_t dim : llvm::seq(std::ssize(rule.getShape(number))))
+      if (node.reads(number) && getPadding(number, dim))
+        if (std::optional<double> filling = chooseFilling(number, dim)) {
+          OpOperand &operand = node.getOperand(number);
+          operand.set(fillPadding(operand.get(), number, dim, *filling));
+        }
+}
+
 void LocalNode::localize() {
-  auto sharded = dyn_cast<ShardingOpInterface>(node.op);
-  if (!sharded)
+  fillOperands();
+  if (node.handed)
     return;
-  if (node.rule.resultSizes)
-    localizeSizes(node.op->getOpOperand(*node.rule.resultSizes));
-  sharded.localize(*this);
+  if (rule.resultSizes)
+    localizeSizes(node.op->getOpOperand(*rule.resultSizes));
+  if (auto sharded = dyn_cast<ShardingOpInterface>(node.op))
+    sharded.localize(*this);
+  else
+    localizeForeign(node.op, *this);
   if (replacements.empty())
     return;
   // The op may have declared its results more or less dynamic than inferred.
@@ -112,8 +175,11 @@ void LocalNode::localize() {
 
 Type RankRewriter::getLocalType(Type type, ArrayRef<unsigned> slots) const {
   return mapTensors(type, [&](RankedTensorType tensor) {
-    const TensorLayout &layout = graph.slots[slots.consume_front()].layout;
-    return tensor.clone(layout.getLocalShape(tensor.getShape()));
+    const Slot &slot = graph.slots[slots.consume_front()];
+    Extents padded(tensor.getShape());
+    for (auto [dim, size] : llvm::enumerate(padded))
+      size += slot.getPadding(slot.layout, static_cast<int64_t>(dim));
+    return tensor.clone(slot.layout.getLocalShape(padded));
   });
 }
 
@@ -173,6 +239,26 @@ Value RankRewriter::getGathered(OpOperand &use, const Slot &slot) {
                                                   *slot.gathered));
 }
 
+/// Padding is added before a dimension is split, and dropped once it is whole.
+Value RankRewriter::convert(ImplicitLocOpBuilder &builder, Value x,
+                            const Slot &slot, const TensorLayout &from,
+                            const TensorLayout &to, bool toShards) {
+  Extents extents = slot.extents, added(extents.size());
+  for (int64_t dim : llvm::seq(slot.type.getRank())) {
+    if (!slot.isPadded(dim))
+      continue;
+    added[dim] = slot.getPadding(to, dim) - slot.getPadding(from, dim);
+    x = padAlong(builder, x, dim, 0, std::max<int64_t>(added[dim], 0));
+    if (from.dims[dim].empty() && to.dims[dim].empty())
+      extents[dim] = slot.type.getDimSize(dim);
+  }
+  x = toShards ? redistributor.scatterShards(builder, x, extents, from, to)
+               : redistributor.convert(builder, x, extents, from, to);
+  for (int64_t dim : llvm::seq(slot.type.getRank()))
+    x = padAlong(builder, x, dim, 0, std::min<int64_t>(added[dim], 0));
+  return x;
+}
+
 Value RankRewriter::getIn(const Node &node, unsigned operand) {
   OpOperand &use = node.getOperand(operand);
   const Slot &slot = graph.slots[node.slots[operand]];
@@ -188,17 +274,13 @@ Value RankRewriter::getIn(const Node &node, unsigned operand) {
     from.partial.clear();
     Value &whole = known[from];
     if (!whole)
-      whole = redistributor.convert(builder, source, slot.extents, slot.layout,
-                                    from);
+      whole =
+          convert(builder, source, slot, slot.layout, from, /*toShards=*/false);
     source = whole;
   }
   if (node.takesShards)
     builder.setLoc(node.weight.getLoc());
-  Value result =
-      node.takesShards
-          ? redistributor.scatterShards(builder, source, slot.extents, from,
-                                        layout)
-          : redistributor.convert(builder, source, slot.extents, from, layout);
+  Value result = convert(builder, source, slot, from, layout, node.takesShards);
   return known[layout] =
              node.weight ? passLabel(node.weight, source, result) : result;
 }
@@ -235,7 +317,8 @@ void RankRewriter::redistributeOperands() {
 }
 
 void graph::rewriteForOneRank(ShardingGraph &graph,
-                              Redistributor &redistributor) {
+                              Redistributor &redistributor,
+                              bool ownStatistics) {
   SmallVector<Operation *> constants;
   for (const Node &node : graph.nodes)
     if (isa<ConstantOp>(node.op) && !node.op->use_empty())
@@ -244,8 +327,7 @@ void graph::rewriteForOneRank(ShardingGraph &graph,
   rewriter.setLocalTypes();
   rewriter.redistributeOperands();
   for (const Node &node : graph.nodes)
-    if (!node.handed)
-      LocalNode(node, redistributor).localize();
+    LocalNode(graph, node, redistributor, ownStatistics).localize();
   for (Operation *constant : constants)
     if (constant->use_empty())
       constant->erase();

@@ -2,6 +2,7 @@
 
 #include "ShardingGraph.h"
 
+#include "graph/Analysis/SymbolicShapes.h"
 #include "graph/Dialect/Composites/Composite.h"
 #include "graph/Dialect/GraphOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -62,13 +63,56 @@ static void forbidGapsIfNeeded(ShardingRule &rule) {
         rule.factors[minor].kind = Factor::Whole;
 }
 
-ShardingRule graph::getRuleOf(Operation *op) {
-  // A composite's strategy only lays out its operands for its expansion.
-  if (isa<CompositeOpInterface>(op))
-    return {op->getOperandTypes(), op->getResultTypes()};
+std::optional<ShardingRule> graph::findRuleOf(Operation *op) {
   ShardingRule rule(op);
+  if (!isa<ShardingOpInterface>(op) && !addForeignFactors(op, rule))
+    return std::nullopt;
   forbidGapsIfNeeded(rule);
   return rule;
+}
+
+ShardingRule graph::getRuleOf(Operation *op) {
+  // A composite's strategy only lays out its operands.
+  std::optional<ShardingRule> rule =
+      isa<CompositeOpInterface>(op) ? std::nullopt : findRuleOf(op);
+  return rule ? std::move(*rule)
+              : ShardingRule(op->getOperandTypes(), op->getResultTypes());
+}
+
+/// A type does not tell which of several dynamic sizes a reshape keeps. This
+/// cuts both shapes wherever the sizes so far are equal, and factors each
+/// piece.
+static void refineReshape(ReshapeOp op, SymbolicShapes &shapes,
+                          ShardingRule &rule) {
+  SymbolicShape from = shapes.getShape(op.getX()), to = shapes.getShape(op);
+  rule.factors.clear();
+  size_t doneFrom = 0, doneTo = 0;
+  auto cut = [&](size_t endFrom, size_t endTo) {
+    auto piece = ReshapeFactors::get(
+        op.getX().getType().getShape().slice(doneFrom, endFrom - doneFrom),
+        op.getType().getShape().slice(doneTo, endTo - doneTo));
+    auto take = [&](FactorMap &map, FactorMap &into, size_t &done) {
+      for (auto &dim : map) {
+        for (unsigned &factor : dim)
+          factor += rule.factors.size();
+        into[done++] = dim;
+      }
+    };
+    take(piece.from, rule.tensors[0], doneFrom);
+    take(piece.to, rule.tensors.back(), doneTo);
+    llvm::append_range(rule.factors, piece.factors);
+  };
+  auto multiply = [&](ArrayRef<Size> sizes) {
+    return llvm::accumulate(sizes, shapes.getContext().get(1),
+                            std::multiplies());
+  };
+  for (size_t i = 1; i < from.size(); ++i)
+    for (size_t j = doneTo + 1; j < to.size() && doneFrom < i; ++j)
+      if (multiply(ArrayRef(from).slice(doneFrom, i - doneFrom)) ==
+          multiply(ArrayRef(to).slice(doneTo, j - doneTo)))
+        cut(i, j);
+  cut(from.size(), to.size());
+  forbidGapsIfNeeded(rule);
 }
 
 namespace {
@@ -105,6 +149,7 @@ private:
 
   ShardingGraph &graph;
   SymbolTable symbols;
+  SymbolicShapes shapes;
   llvm::IntEqClasses classes;
   /// Of declarations too, which have no block arguments.
   DenseMap<Operation *, SmallVector<Slots>> parameters;
@@ -268,7 +313,12 @@ bool GraphBuilder::visitStructure(Operation *op) {
 }
 
 void GraphBuilder::visitComputation(Operation *op) {
-  Node node{op, nullptr, getRuleOf(op)};
+  std::optional<ShardingRule> rule = findRuleOf(op);
+  bool hasRule = rule.has_value();
+  if (auto reshape = dyn_cast<ReshapeOp>(op);
+      reshape && rule->isReshape && reshape.getType().getNumDynamicDims() > 1)
+    refineReshape(reshape, shapes, *rule);
+  Node node{op, nullptr, hasRule ? std::move(*rule) : ShardingRule(op)};
   SmallVector<Value> tensors(op->getOperands());
   llvm::append_range(tensors, op->getResults());
   for (auto [index, value] : llvm::enumerate(tensors)) {
@@ -277,11 +327,11 @@ void GraphBuilder::visitComputation(Operation *op) {
     node.slots.push_back(isTensor ? own.front() : noSlot);
     if (!isTensor && !llvm::is_contained(node.rule.unread, index))
       replicate(own);
-    else if (index >= op->getNumOperands())
+    else if (isTensor && index >= op->getNumOperands())
       graph.slots[own.front()].isComputed = true;
   }
   graph.nodes.push_back(std::move(node));
-  if (isa<ShardingOpInterface>(op))
+  if (hasRule)
     return;
   replicate(getAll(op->getResults()));
   for (Region &region : op->getRegions())
@@ -294,6 +344,7 @@ void GraphBuilder::visitComputation(Operation *op) {
 }
 
 void GraphBuilder::visit(Operation *op) {
+  shapes.infer(op);
   if (!visitStructure(op))
     visitComputation(op);
   for (Block *successor : op->getSuccessors())

@@ -13,7 +13,23 @@ namespace mlir::graph {
 /// Tensors that must have one layout: an op's result, or all that pass through
 /// one parameter, function result, tuple element or loop variable.
 struct Slot {
+  /// How far the ranks' blocks reach past the end of a dimension. One that
+  /// `split` leaves whole has no padding.
+  int64_t getPadding(const TensorLayout &split, int64_t dim) const {
+    return isPadded(dim) && !split.dims[dim].empty()
+               ? extents[dim] - type.getDimSize(dim)
+               : 0;
+  }
+  bool isPadded(int64_t dim) const {
+    return type.getDimSize(dim) > 0 && extents[dim] > type.getDimSize(dim);
+  }
+  bool isPadded() const {
+    return llvm::any_of(llvm::seq(type.getRank()),
+                        [&](int64_t dim) { return isPadded(dim); });
+  }
+
   RankedTensorType type;
+  /// They include the padding of an uneven split.
   Extents extents;
   TensorLayout layout;
   SmallVector<unsigned, 2> nodes;
@@ -75,6 +91,8 @@ struct ShardingGraph {
     return results.find(function)->second[index];
   }
 
+  /// How often `padToMultiple` has changed something.
+  unsigned paddings = 0;
   std::vector<Slot> slots;
   /// In program order.
   std::vector<Node> nodes;
@@ -87,8 +105,19 @@ struct ShardingGraph {
 /// Rebuilds a type with new tensor types, inside tuples and closures too.
 Type mapTensors(Type type, function_ref<Type(RankedTensorType)> map);
 
-/// The op's rule; one without factors if it states none.
+/// Nothing for an op that runs whole on every rank.
+std::optional<ShardingRule> findRuleOf(Operation *op);
+/// The rule that a strategy for the op refers to. It may have no factors.
 ShardingRule getRuleOf(Operation *op);
+
+/// For upstream's ops and for collectives, which have no interface for this.
+bool addForeignFactors(Operation *op, ShardingRule &rule);
+void localizeForeign(Operation *op, LocalOp &local);
+
+/// Pads a static dimension to a multiple of `parts`, and all that go with it.
+/// An op that cannot take the padding leaves them whole.
+void padToMultiple(ShardingGraph &graph, Slot &slot, int64_t dim,
+                   int64_t parts);
 
 /// Works out what divides each dynamic size, from what the arguments state.
 void inferDivisors(ShardingGraph &graph);

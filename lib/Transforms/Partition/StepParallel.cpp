@@ -14,6 +14,7 @@
 #include "graph/Transforms/Partition/Passes.h"
 #include "graph/Transforms/Partition/StrategyFile.h"
 #include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
 
 namespace mlir::graph {
 
@@ -43,6 +44,8 @@ static bool isManual(Operation *op) {
          hasEdgeMark(op, marks::layout);
 }
 
+static bool isStarted(Operation *op) { return isa<WaitOp>(op); }
+
 static bool isAnnotated(Operation *op) {
   return op->hasAttr(marks::strategy) || op->hasAttr(marks::inLayouts) ||
          op->hasAttr(marks::outLayouts) || hasEdgeMark(op, marks::sharding);
@@ -60,9 +63,12 @@ namespace {
 struct StepParallel : impl::StepParallelBase<StepParallel> {
   using Base::Base;
 
-  static OpPassManager getExpansion() {
+  static OpPassManager getExpansion(ArrayRef<std::string> kept = {}) {
+    ExpandCompositesOptions options;
+    options.inlineBodies = true;
+    options.skip.assign(kept.begin(), kept.end());
     OpPassManager passes(ModuleOp::getOperationName());
-    passes.addPass(createInlineComposites(/*targets=*/{}));
+    passes.addPass(createExpandComposites(options));
     return passes;
   }
 
@@ -119,6 +125,13 @@ struct StepParallel : impl::StepParallelBase<StepParallel> {
   }
 
   /// The options become marks, so that a saved file has them.
+  bool readFlag(bool option, StringRef mark) {
+    if (option)
+      getOperation()->setAttr(mark, BoolAttr::get(&getContext(), true));
+    auto flag = getOperation()->getAttrOfType<BoolAttr>(mark);
+    return flag && flag.getValue();
+  }
+
   LogicalResult readSharding(PartitionOptions &options) {
     ModuleOp module = getOperation();
     Builder builder(module.getContext());
@@ -164,17 +177,24 @@ struct StepParallel : impl::StepParallelBase<StepParallel> {
           return failure();
         });
     int64_t count = getMark(module, marks::devices, 0);
+    std::optional<int64_t> outerRanks;
+    if (withinRanks)
+      outerRanks = std::max<int64_t>(std::exchange(count, 0), 1);
     if (devices != 0 && !(ifNeeded && count != 0))
       count = devices;
-    if (count < 0 || count > maxDevices)
-      return error() << "the device count must be from 1 to " << maxDevices
-                     << ", but is " << count;
-    Operation *manual = findOp(module, isManual);
+    if (count < 0 || count > maxDevices / outerRanks.value_or(1))
+      return error() << "the device count must be from 1 to "
+                     << maxDevices / outerRanks.value_or(1) << ", but is "
+                     << count;
+    Operation *manual = findOp(module, withinRanks ? isStarted : isManual);
     if (ifNeeded && (count == 0 || (manual && !findOp(module, isAnnotated))))
       return success();
     if (count == 0)
       return error() << "--step-parallel needs a device count: mark the module "
                      << "with '" << marks::devices << "' or give devices=";
+    if (manual && withinRanks)
+      return manual->emitOpError(
+          "is scheduled already, so it cannot be partitioned");
     if (manual)
       return manual->emitOpError()
              << "is written for one rank, but its graph is being partitioned "
@@ -183,15 +203,30 @@ struct StepParallel : impl::StepParallelBase<StepParallel> {
     if (failed(checkFunctions(count, stages)))
       return failure();
     PartitionOptions options{count / stages, stages, fullBatch, std::nullopt};
+    options.outerRanks = outerRanks;
+    options.ownStatistics = readFlag(ownStatistics, marks::ownStatistics);
+    options.sequenceParallel =
+        readFlag(sequenceParallel, marks::sequenceParallel);
     if (failed(readSharding(options)))
       return failure();
+    if (withinRanks && (stages > 1 || options.sharding))
+      return error()
+             << "within-ranks takes neither stages nor optimizer sharding";
 
     Builder builder(module.getContext());
-    module->setAttr(marks::devices, builder.getI64IntegerAttr(count));
+    module->setAttr(marks::devices,
+                    builder.getI64IntegerAttr(count * outerRanks.value_or(1)));
     std::string strategies = save.empty() ? "" : saveStrategies(module);
-    OpPassManager expansion = getExpansion();
-    if (failed(partition(module, options,
-                         [&] { return runPipeline(expansion, module); })))
+    // Copies of a reshape would each have the tokens gathered.
+    OpPassManager merging(ModuleOp::getOperationName());
+    merging.addPass(createCSEPass());
+    if (options.sequenceParallel && failed(runPipeline(merging, module)))
+      return failure();
+    auto expand = [&](ArrayRef<std::string> kept) {
+      OpPassManager expansion = getExpansion(kept);
+      return runPipeline(expansion, module);
+    };
+    if (failed(partition(module, options, expand)))
       return failure();
     module->setAttr(marks::partitioned, builder.getUnitAttr());
     return save.empty() ? success() : saveFile(strategies);

@@ -141,7 +141,11 @@ static void shard(ShardingGraph &graph, const Weight &weight, int64_t devices,
 
   int64_t count = countParts(replicas);
   int64_t wanted = sharding.size ? sharding.size : count;
-  int64_t parts = std::gcd(std::gcd(wanted, count), local.getNumElements());
+  // Shards of padding would need a gather that drops it.
+  SmallVector<int64_t> room(local.getShape());
+  for (auto [dim, size] : llvm::enumerate(room))
+    size = slot.isPadded(static_cast<int64_t>(dim)) ? 1 : size;
+  int64_t parts = std::gcd(std::gcd(wanted, count), llvm::product_of(room));
   if (parts < wanted)
     remarks.declined(loc, "ShardWeight",
                      "its " + Twine(local.getNumElements()) + " elements on " +
@@ -150,8 +154,7 @@ static void shard(ShardingGraph &graph, const Weight &weight, int64_t devices,
   if (parts == 1)
     return;
   slot.gathered = slot.layout;
-  slot.layout = addAxes(slot.layout, local.getShape(),
-                        chooseAxes(replicas, parts, summed));
+  slot.layout = addAxes(slot.layout, room, chooseAxes(replicas, parts, summed));
   remarks.saved(loc, "ShardWeight",
                 slot.gathered->str() + " to " + slot.layout.str(),
                 bytes - bytes / parts);

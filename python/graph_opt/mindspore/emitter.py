@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from graph_opt.ir.builder import Builder, Operand
 from graph_opt.ir.printer import string_literal, verbatim
@@ -59,17 +59,24 @@ def mark(op: Op, marks: Mapping[str, Any]) -> None:
     op.syntax = f"{head} {verbatim(dictionary(marks))}{colon}{types}"
 
 
+class Place(NamedTuple):
+    """Of the rank whose program a file holds, as far as that is known."""
+
+    devices: int = 0
+    rank: int | None = None
+
+
 class Emitter(Builder):
     def __init__(
         self,
-        devices: int = 0,
+        place: Place | None = None,
         primitives: Collection[str] = (),
         budget: Budget | None = None,
     ) -> None:
         super().__init__()
         self._budget = budget
         self.store = Store()
-        self.devices = devices
+        self.devices, self.rank = place or Place()
         # The names of all that the file uses.
         self.primitives = primitives
         # What the file gives the node at hand.

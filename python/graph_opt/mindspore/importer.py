@@ -10,7 +10,7 @@ from typing import Any
 from graph_opt._native import Error, Module
 from graph_opt.ir.printer import print_module
 from graph_opt.micro_batches import MicroBatches
-from graph_opt.mindspore.emitter import Emitter
+from graph_opt.mindspore.emitter import Emitter, Place
 from graph_opt.mindspore.external import ExternalFiles
 from graph_opt.mindspore.loops import bound_recursion
 from graph_opt.mindspore.micro_batches import as_step
@@ -37,10 +37,10 @@ class Imported:
 def _build(
     model: Model,
     parts: MicroBatches,
-    devices: int | None,
+    place: Place,
     leftovers: Collection[int] | None,
 ) -> Module:
-    program = translate(model, devices, leftovers)
+    program = translate(model, place, leftovers)
     b = Emitter()
     main = as_step(program, len(model.weights)) if parts.count > 1 else program.main
     functions = [part for f in program.functions for part in bound_recursion(b, f)]
@@ -59,17 +59,22 @@ def _exposed(stored: Stored) -> Any:
 
 
 def import_file(
-    path: str | os.PathLike[str], parts: MicroBatches, devices: int | None = None
+    path: str | os.PathLike[str],
+    parts: MicroBatches,
+    devices: int | None = None,
+    rank: int | None = None,
 ) -> Imported:
     if devices is not None and (not isinstance(devices, int) or devices < 1):
         raise Error(f"devices must be a positive integer, not {devices!r}")
-    file = Path(path)
+    if rank is not None and (not isinstance(rank, int) or rank < 0):
+        raise Error(f"rank must be an integer from 0 on, not {rank!r}")
+    file, place = Path(path), Place(devices or 0, rank)
     files = ExternalFiles(file.parent)
     try:
         model = read_model(file, files)
-        module = _build(model, parts, devices, None)
+        module = _build(model, parts, place, None)
         if leftovers := find_leftovers(text := str(module)):
-            module = _build(model, parts, devices, leftovers)
+            module = _build(model, parts, place, leftovers)
             graphs = model.graphs.values()
             names = {node.primitive for graph in graphs for node in graph.nodes}
             module._mindspore_prims = frozenset(names & prim_names(text))

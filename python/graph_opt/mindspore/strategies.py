@@ -129,6 +129,8 @@ class Sharding:
         for op in self._b.ops[self._start :]:
             if op.name == "prim":
                 return op, self._inputs
+            if self._node.primitive == "Meshgrid":
+                continue  # Each operand has ops of its own.
             read = [
                 x
                 for x in op.operands

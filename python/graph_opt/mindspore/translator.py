@@ -8,7 +8,7 @@ from graph_opt._native import Error
 from graph_opt.ir.random import call_key
 from graph_opt.ir.values import Function, Tensor, TypeAlias
 from graph_opt.mindspore.calls import Calls
-from graph_opt.mindspore.emitter import Emitter, Unfit
+from graph_opt.mindspore.emitter import Emitter, Place, Unfit
 from graph_opt.mindspore.functions import Assumptions, Functions
 from graph_opt.mindspore.items import (
     Choice,
@@ -197,18 +197,18 @@ class _Attempt:
         return Program(self._functions.finished, self._functions.aliases, main, updated)
 
 
-def translate(
-    model: Model, devices: int | None, leftovers: Collection[int] | None
-) -> Program:
+def translate(model: Model, place: Place, leftovers: Collection[int] | None) -> Program:
     budget = Budget(model)
     scopes = Scopes(model, budget)
     assumptions = Assumptions()
     nodes = [node for graph in model.graphs.values() for node in graph.nodes]
     primitives = {node.primitive for node in nodes}
     groups = (listed_ranks(n.attributes) for n in nodes if n.primitive in COLLECTIVES)
-    devices = devices or 1 + max((max(ranks) for ranks in groups if ranks), default=-1)
+    devices = place.devices or 1 + max(
+        (max(ranks) for ranks in groups if ranks), default=-1
+    )
     for _ in range(_MAX_ATTEMPTS):
-        b = Emitter(devices, primitives, budget)
+        b = Emitter(place._replace(devices=devices), primitives, budget)
         functions = Functions(assumptions, budget)
         attempt = _Attempt(model, scopes, budget, functions, b, Prims(b, leftovers))
         try:

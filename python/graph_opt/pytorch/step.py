@@ -15,7 +15,7 @@ from graph_opt.ir.printer import print_module
 from graph_opt.ir.random import call_key
 from graph_opt.ir.size_reader import read_sizes
 from graph_opt.ir.sizes import is_dynamic
-from graph_opt.ir.values import Function, Shape, Tensor, TensorType, live_ops
+from graph_opt.ir.values import Function, Op, Shape, Tensor, TensorType, live_ops
 from graph_opt.micro_batches import SHORTER, MicroBatches
 from graph_opt.progress import showing
 from graph_opt.pytorch.aten.registry import Emitter
@@ -42,6 +42,19 @@ def _assert(b: Builder, loss: Tensor, holds: Tensor, message: str) -> Tensor:
     """The loss, or an error. The check gives 0, and lives as an addend of the loss."""
     fails = b.pointwise("logical_not", b.cast(b.reshape(holds, ()), "i1"))
     return b.add(loss, b.check_index(fails, 1, f"assertion failed: {message}: flag"))
+
+
+def _mark_synchronized(model: torch.nn.Module, ops: Sequence[Op]) -> None:
+    """The partitioner gives these all ranks' statistics, whatever it gives others."""
+    places = {
+        (path or type(module).__name__) + phase
+        for path, module in model.named_modules()
+        if isinstance(module, torch.nn.SyncBatchNorm)
+        for phase in ("", " (backward)")
+    }
+    for op in ops:
+        if op.location in places and op.name.startswith("batch_norm"):
+            op.syntax = op.syntax.replace(" : ", " {{graph.synchronized}} : ")
 
 
 def _translate(
@@ -137,6 +150,7 @@ class StepImporter:
             b.location = place
             loss = _assert(b, loss, holds, message)
         self._check_further(further)
+        _mark_synchronized(model, b.ops)
         trained = [number for number, found in enumerate(gradients) if found]
         updated = {
             len(parameters) + number: new

@@ -1,6 +1,7 @@
 """The processes that train one model together, and how they stay in step."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -9,7 +10,10 @@ import torch
 
 from graph_opt._native import Communicator, Error
 from graph_opt.interrupts import deferred_interrupts
-from graph_opt.training.shards import is_sharded
+from graph_opt.training.shards import held_here, is_sharded, splits_of
+
+# Ranks are numbered in this order, so that tensor-parallel peers are neighbours.
+_AXES = "dp", "tp"
 
 
 class _KnownToAllError(Error):
@@ -23,11 +27,14 @@ def _describe_failure(error: BaseException) -> str:
 class Job:
     """Of one process."""
 
-    ranks = 1
-    mesh: Any = None
+    ranks = dp = tp = 1
+    rank = 0
     communicator: Communicator | None = None
     # Why the ranks' states may differ.
     damage: str | None = None
+
+    def __init__(self, mesh: Any) -> None:
+        self.mesh = mesh
 
     def gather(
         self, doing: str, value: Any, same: Mapping[str, Any] | None = None
@@ -35,8 +42,25 @@ class Job:
         """Each rank's JSON value. All must be `doing` one thing, and have `same`."""
         return [value]
 
-    def adopt(self, tensors: Mapping[str, torch.Tensor]) -> None:
-        """Gives them rank 0's values."""
+    def compare(self, tensors: Mapping[str, Any]) -> set[str]:
+        """All ranks must have such tensors. Names those that rank 0 has no value of."""
+        for name, x in tensors.items():
+            if is_sharded(x) and (
+                x.device_mesh != self.mesh
+                or any(place.is_partial() for place in x.placements)
+            ):
+                raise Error(f"{name} is a DTensor, but no shard over the step's mesh")
+        types = {
+            name: f"{x.dtype} {list(x.shape)} {splits_of(x) or ''}".strip()
+            for name, x in tensors.items()
+        }
+        places = {f"tensor number {n}": name for n, name in enumerate(tensors)}
+        lacking = [name for name, x in tensors.items() if x.is_meta]
+        return set(self.gather("taking rank 0's weights", lacking, types | places)[0])
+
+    def adopt(self, tensor: torch.Tensor) -> torch.Tensor:
+        """Gives each part the value on its first rank. A meta tensor is replaced."""
+        return tensor
 
     @contextmanager
     def agreeing(self) -> Iterator[None]:
@@ -50,11 +74,19 @@ class Job:
 
 
 class ProcessJob(Job):
-    def __init__(self, mesh: Any) -> None:
+    def __init__(self, mesh: Any, sizes: Mapping[str, int]) -> None:
         from graph_opt.training.wire import connect
 
-        self._wire = wire = connect(mesh.get_group())
-        self.mesh, self.ranks, self.communicator = mesh, wire.size, wire.communicator
+        super().__init__(mesh)
+        self.dp, self.tp = (sizes.get(axis, 1) for axis in _AXES)
+        dims = [list(sizes).index(axis) for axis in _AXES if axis in sizes]
+        members = mesh.mesh.movedim(dims, list(range(len(dims)))).flatten().tolist()
+        self._wire = wire = connect(torch.distributed.group.WORLD, tuple(members))
+        self.rank, self.ranks, self.communicator = (
+            wire.rank,
+            wire.size,
+            wire.communicator,
+        )
 
     def _exchange(self, **fields: Any) -> list[dict[str, Any]]:
         try:
@@ -81,19 +113,16 @@ class ProcessJob(Job):
                     )
         return [reply["value"] for reply in replies]
 
-    def adopt(self, tensors: Mapping[str, torch.Tensor]) -> None:
-        for name, x in tensors.items():
-            if not x.is_cpu:
-                raise Error(f"a mesh runs only on the CPU, but {name} is on {x.device}")
-        types = {
-            name: f"{x.dtype} {list(x.shape)}{' in parts' * is_sharded(x)}"
-            for name, x in tensors.items()
-        }
-        places = {f"tensor number {n}": name for n, name in enumerate(tensors)}
-        self.gather("taking rank 0's weights", None, types | places)
-        for tensor in tensors.values():
-            if not is_sharded(tensor):
-                self._wire.broadcast(tensor)
+    def adopt(self, tensor: torch.Tensor) -> torch.Tensor:
+        if tensor.is_meta:
+            tensor = torch.empty_like(tensor, device=self.mesh.device_type)
+        splits, tp = splits_of(tensor), self.tp
+        sources = [
+            (rank - rank % tp) * ("dp" in splits) + rank % tp * ("tp" in splits)
+            for rank in range(self.ranks)
+        ]
+        self._wire.broadcast(held_here(tensor), sources)
+        return tensor
 
     @contextmanager
     def agreeing(self) -> Iterator[None]:
@@ -129,15 +158,17 @@ class ProcessJob(Job):
 def join(mesh: Any) -> Job:
     """All processes of the mesh must call it."""
     if mesh is None:
-        return Job()
+        return Job(None)
     from torch.distributed.device_mesh import DeviceMesh
 
     if not isinstance(mesh, DeviceMesh):
         raise Error(f"mesh must be a DeviceMesh, not {type(mesh).__name__}")
     sizes = dict(zip(mesh.mesh_dim_names or (), mesh.shape, strict=False))
-    if sizes.get("dp") != mesh.size():
+    if math.prod(sizes.get(axis, 1) for axis in _AXES) != mesh.size() or not sizes:
         raise Error(
-            "only data parallelism is supported, so the mesh must have all its ranks "
-            f'in a dimension named "dp", but it has {sizes or "no names"}'
+            'the mesh must have all its ranks in dimensions named "dp" and "tp", but '
+            f"it has {sizes or 'no names'}"
         )
-    return Job() if mesh.size() == 1 else ProcessJob(mesh["dp"])
+    if mesh.get_coordinate() is None:
+        raise Error("this process is not in the mesh")
+    return Job(mesh) if mesh.size() == 1 else ProcessJob(mesh, sizes)

@@ -3,7 +3,7 @@
 import operator
 import re
 import warnings
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -29,9 +29,10 @@ from graph_opt.training.assumptions import (
     recording_reads,
 )
 from graph_opt.training.job import Job
-from graph_opt.training.rank_batches import gather_shapes
+from graph_opt.training.rank_batches import borrow_random_state, gather_shapes
 from graph_opt.training.shape_history import ShapeHistory, Shapes, enclose, shapes_of
-from graph_opt.training.shards import find_dim, own_part
+from graph_opt.training.shards import own_part
+from graph_opt.training.splitting import Splitting
 from graph_opt.training.sync_norm import synchronize_norms
 from graph_opt.training.update import Update
 from graph_opt.training.variant import Runner, Variant, fits
@@ -43,6 +44,9 @@ _USUAL_CAUSES = (
     "to call? Pass such a number as a tensor"
 )
 _LEAST_LIMIT = re.compile(r"the least that can be is (\d+) bytes")
+# A plan saves less than the weights that it drops, as it must gather some.
+_FIRST_MARGIN = 1.25
+_Lowered = tuple[Module, CompiledModule, Runner, int]
 _Imported = tuple[Module, Findings, Reads]
 
 
@@ -54,13 +58,24 @@ class Settings:
     memory_limit: int | None
     target: str | None
     cache: Cache
+    strategies: Mapping[str, Any]
+    has_mesh: bool
 
     def compute(self, model: Any, forward: Callable[..., Any], call: Call) -> Any:
-        if self.parts.ranks > 1:
+        if self.has_mesh:
             synchronize_norms(model, self.parts)
         if self.loss_fn is not None:
             return self.loss_fn(model, *call.inputs, **call.keywords)
         return own_loss(forward(*call.inputs, **call.keywords))
+
+
+class _OverLimitError(Error):
+    def __init__(self, limit: int, least: int) -> None:
+        super().__init__(
+            f"the memory limit of {limit} bytes cannot be met; the least that can be "
+            f"is {least} bytes"
+        )
+        self.excess = least - limit
 
 
 @dataclass(eq=False)
@@ -135,7 +150,7 @@ class Programs:
         self._planned_apart: set[Hashable] = set()
         self.histories: dict[str, ShapeHistory] = {}
         self.last: Variant | None = None
-        self.compilations = self.peak_bytes = self._loads = 0
+        self.compilations = self.peak_bytes = self._loads = self._brief = 0
 
     def forget(self) -> None:
         self._entries.clear()
@@ -169,12 +184,18 @@ class Programs:
             update is None,
         )
         request = _Request(batch, update, device, history, key, each_shapes)
+        random_state = borrow_random_state(self._job)
         variant = self._choose(request)
         if update and update.loss_scale is not None:
             state.append(update.loss_scale)
 
         def run() -> object:
-            with self._job.running(bool(update or variant.findings.updated)):
+            with (
+                self._job.running(bool(update or variant.findings.updated)),
+                torch.random.fork_rng([], enabled=random_state is not None),
+            ):
+                if random_state is not None:
+                    torch.set_rng_state(random_state)
                 returned = self._run(variant, list(map(own_part, state)), tensors)
             self.histories[kind] = request.history
             return returned
@@ -195,13 +216,21 @@ class Programs:
         variant = found or self._compile(request)
         if self._job.ranks == 1:
             return variant
-        choices = self._job.gather("choosing a program", [variant.digest, bool(found)])
-        if len({digest for digest, _ in choices}) > 1 and any(x for _, x in choices):
-            # An older program may be planned for other sizes than a new one.
-            variant = self._compile(request) if found else variant
-            choices = self._job.gather("compiling", [variant.digest, False])
-        for rank, (digest, _) in enumerate(choices):
-            if digest != choices[0][0]:
+        digests, were_found, briefs = zip(
+            *self._job.gather(
+                "choosing a program", [variant.digest, bool(found), variant.brief]
+            ),
+            strict=True,
+        )
+        # An older program may be planned for other sizes than a new one, and on
+        # another machine a plan may need more memory.
+        if len(set(digests)) > 1 and (any(were_found) or len(set(briefs)) > 1):
+            self._brief = max(briefs)
+            if found or variant.brief < self._brief:
+                variant = self._compile(request)
+            digests = tuple(self._job.gather("compiling", variant.digest))
+        for rank, digest in enumerate(digests):
+            if digest != digests[0]:
                 raise Error(
                     f"ranks 0 and {rank} have traced different steps; their models, "
                     "modes, loss functions and Python arguments must be the same"
@@ -272,33 +301,52 @@ class Programs:
             with torch.cuda.device(device if device.type == "cuda" else -1):
                 return compile_rank(module, self._job.communicator, options)
         except Error as error:
-            if not (least := _LEAST_LIMIT.search(str(error))):
+            if limit is None or not (least := _LEAST_LIMIT.search(str(error))):
                 raise
-            raise Error(
-                f"the memory limit of {limit} bytes cannot be met; the least that can "
-                f"be is {int(least[1]) + beside} bytes"
-            ) from None
+            raise _OverLimitError(limit, int(least[1]) + beside) from None
 
-    def _shard(self, module: Module) -> None:
-        named = self._model.named_parameters()
-        dims = [find_dim(name, x, self._job.mesh) for name, x in named]
-        if any(dim is not None for dim in dims):
-            listed = ",".join(str(-1 if dim is None else dim) for dim in dims)
-            module.run_passes(f"shard-weights{{dims={listed}}}")
-
-    def _build(self, request: _Request) -> Variant:
-        imported = None if request.wants_static else self._import_dynamic(request)
-        module, findings, reads = imported or self._import(request, None)
-        self._shard(module)
+    def _lower(self, request: _Request, module: Module, findings: Findings) -> _Lowered:
         runner: Runner = partial(_evaluate, findings.updated)
         beside = 0
         if request.update:
             plan = request.update.attach(module, findings.scale_argument)
             module, runner, beside = plan.module, plan.run, plan.result_bytes
-        program = self._make_program(module, request.device, beside)
+        return (
+            module,
+            self._make_program(module, request.device, beside),
+            runner,
+            beside,
+        )
+
+    def _lower_within_limit(
+        self, request: _Request, whole: Module, findings: Findings
+    ) -> _Lowered:
+        """Makes weights brief, as far as recomputing activations is not enough."""
+        splitting = Splitting(
+            list(self._model.parameters()), self._job, self._settings.strategies
+        )
+        brief, margin = self._brief, _FIRST_MARGIN
+        while True:
+            try:
+                lowered = self._lower(request, splitting.apply(whole, brief), findings)
+            except _OverLimitError as error:
+                more = splitting.count_brief(brief, int(error.excess * margin))
+                if more <= brief:
+                    raise Error(str(error)) from None
+                brief, margin = more, 2 * margin
+            else:
+                self._brief = brief
+                return lowered
+
+    def _build(self, request: _Request) -> Variant:
+        imported = None if request.wants_static else self._import_dynamic(request)
+        whole, findings, reads = imported or self._import(request, None)
+        module, program, runner, beside = self._lower_within_limit(
+            request, whole, findings
+        )
         serves = self._choose_shapes(request, findings if imported else None)
         variant = Variant(
-            module, program, findings, runner, serves, not imported, beside
+            module, program, findings, runner, serves, not imported, beside, self._brief
         )
         assumptions = Assumptions(reads, self._settings.loss_fn)
         largest = request.history.largest
@@ -312,7 +360,7 @@ class Programs:
 
     def _import_dynamic(self, request: _Request) -> _Imported | None:
         """With as many free sizes as the model and the mappings allow."""
-        has_peers, keys = self._job.ranks > 1, []
+        has_peers, keys = self._job.dp > 1, []
         for only_rows in (False, True):
             free = request.history.free(
                 request.batch, request.shapes, only_rows, has_peers

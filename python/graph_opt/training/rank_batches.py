@@ -1,5 +1,6 @@
 """Gathers the shapes of all ranks' batches, and checks that they go together."""
 
+import base64
 import hashlib
 from collections.abc import Mapping, Sequence
 
@@ -48,21 +49,54 @@ def _check_rowless(job: Job, batch: Batch, each: Sequence[Shapes]) -> None:
                 )
 
 
+def _check_peers(job: Job, digests: Sequence[Mapping[str, str]]) -> None:
+    for rank, own in enumerate(digests):
+        first = rank - rank % job.tp
+        for name in (name for name in own if own[name] != digests[first][name]):
+            raise Error(
+                f"ranks {first} and {rank} differ only in tp, so they must pass the "
+                f"same batch, but they differ in {name}"
+            )
+
+
+def borrow_random_state(job: Job) -> torch.Tensor | None:
+    """That of the first tensor-parallel peer, unless this rank has it already."""
+    if job.tp == 1:
+        return None
+    state, first = torch.get_rng_state(), job.rank - job.rank % job.tp
+    digests = job.gather("comparing generators", _digest(state))
+    if all(x == digests[rank - rank % job.tp] for rank, x in enumerate(digests)):
+        return None
+    text = base64.b64encode(state.numpy().data).decode() if first == job.rank else ""
+    shared = base64.b64decode(job.gather("sharing generators", text)[first])
+    if digests[job.rank] == digests[first]:
+        return None
+    return torch.frombuffer(bytearray(shared), dtype=torch.uint8)
+
+
 def gather_shapes(
     job: Job, batch: Batch, doing: str, same: Mapping[str, str], is_mean: bool
 ) -> tuple[Shapes, ...]:
-    """`doing` and `same` are as for `Job.gather`."""
+    """Of each data-parallel rank. `doing` and `same` are as for `Job.gather`."""
     types = {
         f"the batch's {name}": f"{x.dtype} of rank {x.dim()}"
         for name, x in batch.tensors.items()
     }
     types["the order of the batch"] = ", ".join(batch.tensors)
-    replies = job.gather(doing, [shapes_of(batch), batch.dims], {**types, **same})
-    each = tuple(tuple(map(tuple, shapes)) for shapes, _ in replies)
+    digests = {
+        name: f"{list(x.shape)} {_digest(x)}"
+        for name, x in batch.tensors.items()
+        if job.tp > 1
+    }
+    replies = job.gather(
+        doing, [shapes_of(batch), batch.dims, digests], {**types, **same}
+    )
+    _check_peers(job, [reply[2] for reply in replies])
+    each = tuple(tuple(map(tuple, reply[0])) for reply in replies[:: job.tp])
     # On one rank, another size may equal that of its rows by chance.
     for name, dim in batch.dims.items():
-        if any(dims[name] != dim for _, dims in replies):
+        if any(dims[name] != dim for _, dims, _ in replies):
             batch.dims[name] = None
-    if None in batch.dims.values() and not is_mean:
+    if None in batch.dims.values() and not is_mean and job.dp > 1:
         _check_rowless(job, batch, each)
     return each

@@ -1,23 +1,66 @@
 """Parameters of which each rank keeps a part. They are DTensors."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import torch
 
 from graph_opt._native import Error
 
-# Below this, a gather's latency outweighs the memory.
-_LEAST_SHARD_BYTES = 64 << 10
+# For each of the mesh's names that splits a tensor, the dimension that it splits.
+Splits = Mapping[str, int]
 
 
 def is_sharded(tensor: object) -> bool:
     return hasattr(tensor, "_local_tensor")
 
 
-def own_part(tensor: Any) -> torch.Tensor:
-    """The memory that this rank holds."""
+def splits_of(tensor: Any) -> Splits:
+    if not is_sharded(tensor):
+        return {}
+    places = zip(tensor.device_mesh.mesh_dim_names, tensor.placements, strict=True)
+    return {name: place.dim for name, place in places if place.is_shard()}
+
+
+def _block_shape(shape: torch.Size, mesh: Any, splits: Splits) -> list[int]:
+    block = list(shape)
+    for name, dim in splits.items():
+        block[dim] = -(-block[dim] // mesh.size(mesh.mesh_dim_names.index(name)))
+    return block
+
+
+def _cut(tensor: torch.Tensor, mesh: Any, splits: Splits) -> torch.Tensor:
+    """A view of this rank's part. The last ranks' may be short, or empty."""
+    block, part = _block_shape(tensor.shape, mesh, splits), tensor.detach()
+    for name, dim in splits.items():
+        begin = min(mesh.get_local_rank(name) * block[dim], part.shape[dim])
+        part = part.narrow(dim, begin, min(block[dim], part.shape[dim] - begin))
+    return part
+
+
+def held_here(tensor: Any) -> torch.Tensor:
+    """The elements that this rank has."""
     part: torch.Tensor = getattr(tensor, "_local_tensor", tensor)
     return part
+
+
+def own_part(tensor: Any) -> torch.Tensor:
+    """As `held_here`, and the padding that makes all ranks' parts one size."""
+    part = held_here(tensor)
+    if part is tensor or part.numel() * tensor.device_mesh.size() == tensor.numel():
+        return part
+    shape = _block_shape(tensor.shape, tensor.device_mesh, splits_of(tensor))
+    if list(part.shape) == shape:
+        return part
+    block = torch.empty(shape, dtype=part.dtype, device="meta")
+    if (
+        part.stride() == block.stride()
+        and part.untyped_storage().nbytes() == block.nbytes
+    ):
+        return part.detach().as_strided(shape, block.stride(), 0)
+    block = torch.zeros_like(block, device=part.device)
+    tensor._local_tensor = block[tuple(map(slice, part.shape))].copy_(part.detach())
+    return block
 
 
 def whole(value: Any) -> Any:
@@ -25,19 +68,34 @@ def whole(value: Any) -> Any:
     return value.full_tensor() if is_sharded(value) else value
 
 
+def _assemble(
+    part: torch.Tensor, shape: torch.Size, mesh: Any, splits: Splits
+) -> torch.Tensor:
+    from torch.distributed.tensor import DTensor, Replicate, Shard
+
+    places = [
+        Shard(splits[name]) if name in splits else Replicate()
+        for name in mesh.mesh_dim_names
+    ]
+    outline = torch.empty(shape, device="meta")
+    part = part[tuple(map(slice, _cut(outline, mesh, splits).shape))]
+    return DTensor.from_local(part, mesh, places, shape=shape, stride=outline.stride())
+
+
 def from_part(part: torch.Tensor, parameter: Any) -> torch.Tensor:
     """The tensor that is laid out like `parameter`, and has this part here."""
     if not is_sharded(parameter):
         return part
-    laid_out: torch.Tensor = parameter.from_local(
-        part, parameter.device_mesh, parameter.placements
-    )
-    return laid_out
+    return _assemble(part, parameter.shape, parameter.device_mesh, splits_of(parameter))
 
 
-def _cut(tensor: torch.Tensor, mesh: Any, dim: int) -> torch.Tensor:
-    part: torch.Tensor = tensor.detach().chunk(mesh.size(), dim)[mesh.get_local_rank()]
-    return part.clone(memory_format=torch.contiguous_format)
+def split(tensor: torch.Tensor, mesh: Any, splits: Splits) -> torch.Tensor:
+    """A copy of this rank's part, on the mesh's device. A meta tensor's is empty."""
+    view = _cut(tensor, mesh, splits)
+    part = torch.empty(view.shape, dtype=view.dtype, device=mesh.device_type)
+    if not view.is_meta:
+        part.copy_(view)
+    return _assemble(part, tensor.shape, mesh, splits) if splits else part
 
 
 def _is_held_here(tensor: Any) -> bool:
@@ -58,50 +116,4 @@ def like(value: Any, parameter: Any) -> Any:
         return whole(value)
     if is_sharded(value) or getattr(value, "shape", None) != parameter.shape:
         return value
-    dim = parameter.placements[0].dim
-    return from_part(_cut(value, parameter.device_mesh, dim), parameter)
-
-
-def find_dim(name: str, tensor: Any, mesh: Any) -> int | None:
-    """The dimension along which it is sharded."""
-    if not is_sharded(tensor):
-        return None
-    first, *others = tensor.placements
-    if others or not first.is_shard() or tensor.device_mesh != mesh:
-        raise Error(f"{name} is a DTensor, but no shard over the step's mesh")
-    return int(first.dim)
-
-
-def _split(parameter: torch.nn.Parameter, mesh: Any) -> torch.nn.Parameter:
-    """Along the first axis that divides, if it is large and has one."""
-    from torch.distributed.tensor import DTensor, Shard
-
-    ranks = mesh.size()
-    dims = [dim for dim, size in enumerate(parameter.shape) if size % ranks == 0]
-    is_small = parameter.nbytes < ranks * _LEAST_SHARD_BYTES
-    if is_sharded(parameter) or is_small or not dims:
-        return parameter
-    part = DTensor.from_local(_cut(parameter, mesh, dims[0]), mesh, [Shard(dims[0])])
-    new = torch.nn.Parameter(part, parameter.requires_grad)
-    vars(new).update(vars(parameter))
-    for hook in (parameter._backward_hooks or {}).values():
-        new.register_hook(hook)
-    for hook in (parameter._post_accumulate_grad_hooks or {}).values():
-        new.register_post_accumulate_grad_hook(hook)
-    return new
-
-
-def shard(model: torch.nn.Module, optimizer: torch.optim.Optimizer, mesh: Any) -> None:
-    """Replaces the parameters in both, and splits their state. Ties hold."""
-    new = {parameter: _split(parameter, mesh) for parameter in model.parameters()}
-    for module in model.modules():
-        for name, old in list(module._parameters.items()):
-            if old is not None:
-                setattr(module, name, new[old])
-    for group in optimizer.param_groups:
-        group["params"][:] = [new[old] for old in group["params"]]
-    for old, parameter in new.items():
-        if state := optimizer.state.pop(old, None):
-            optimizer.state[parameter] = {
-                k: like(x, parameter) for k, x in state.items()
-            }
+    return split(value, parameter.device_mesh, splits_of(parameter))

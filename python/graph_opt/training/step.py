@@ -16,9 +16,10 @@ from graph_opt.pytorch.batch import Batch
 from graph_opt.report import Fallback, Remark
 from graph_opt.training.job import join
 from graph_opt.training.optimizer_state import load_optimizer, save_optimizer
+from graph_opt.training.placement import Placement
 from graph_opt.training.programs import Programs, Settings
 from graph_opt.training.shape_history import ShapeHistory
-from graph_opt.training.shards import is_sharded, like, shard, whole
+from graph_opt.training.shards import is_sharded, like, whole
 from graph_opt.training.update import Update
 
 if TYPE_CHECKING:
@@ -57,8 +58,9 @@ class TrainStep:
     and `cache` as in `compile`. The default target is the parameters' device.
 
     With a `mesh`, each of its processes makes the same step and passes its own rows.
-    The loss and the update are those of one process on all the rows. With
-    `shard_optimizer`, each keeps only a part of the large weights and of their state.
+    The loss and the update are those of one process on all the rows. Each keeps only a
+    part of the weights that `shard` gives a layout, as in `Module.shard`, and with
+    `shard_optimizer` of all large ones. Their state is split likewise.
     """
 
     def __init__(
@@ -74,6 +76,7 @@ class TrainStep:
         autocast: torch.dtype | None = None,
         memory_limit: int | None = None,
         mesh: "DeviceMesh | None" = None,
+        shard: Mapping[str, Any] | None = None,
         shard_optimizer: bool = False,
         target: str | None = None,
         cache: Cache = True,
@@ -88,13 +91,16 @@ class TrainStep:
         self._scales_loss = autocast == torch.float16
         self._parameters = list(model.parameters())
         self._update = self._make_update(self._parameters)
-        if shard_optimizer and mesh is None:
-            raise Error("shard_optimizer needs a mesh")
+        if (shard or shard_optimizer) and mesh is None:
+            raise Error(f"{'shard' if shard else 'shard_optimizer'} needs a mesh")
         self._job = job = join(mesh)
-        self._shards = shard_optimizer and job.ranks > 1
-        parts = MicroBatches(micro_batches, micro_loss, job.ranks)
+        self._placement = Placement(job, shard, bool(shard_optimizer))
+        parts = MicroBatches(micro_batches, micro_loss, job.dp)
         limit = None if memory_limit is None else int(memory_limit)
-        settings = Settings(loss_fn, parts, autocast, limit, target, cache)
+        strategies = self._placement.strategies
+        settings = Settings(
+            loss_fn, parts, autocast, limit, target, cache, strategies, mesh is not None
+        )
         self._programs = Programs(model, settings, job)
         self._turn = threading.RLock()
         options = {
@@ -103,27 +109,14 @@ class TrainStep:
             "autocast": autocast,
             "memory_limit": limit,
             "target": target,
-            "shard_optimizer": self._shards,
+            "shard": shard,
+            "shard_optimizer": bool(shard_optimizer),
             "the optimizer": type(optimizer).__name__,
         }
         with job.agreeing():
-            if job.ranks > 1 and target == "cuda":
-                raise Error("a mesh runs only on the CPU")
             job.gather("making a step", None, {k: str(x) for k, x in options.items()})
-            self._share_state()
-
-    def _share_state(self) -> None:
-        parameters = dict(self.model.named_parameters())
-        kept = {
-            f"{key} of {name}": value
-            for name, parameter in parameters.items()
-            for key, value in sorted(self.optimizer.state.get(parameter, {}).items())
-            if torch.is_tensor(value)
-        }
-        self._job.adopt(parameters | dict(self.model.named_buffers()) | kept)
-        if self._shards:
-            shard(self.model, self.optimizer, self._job.mesh)
-            self._take_parameters()
+            self._placement.place(model, optimizer)
+        self._take_parameters()
 
     def _check_whole(self) -> None:
         if self._job.damage:
@@ -147,8 +140,8 @@ class TrainStep:
     def _follow_parameters(self) -> None:
         """The model may have got other parameters, as from a resized embedding."""
         if list(map(id, self.model.parameters())) != list(map(id, self._parameters)):
+            self._placement.place(self.model, self.optimizer)
             self._take_parameters()
-            self._share_state()
 
     def _run(self, trains: bool, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         with self._turn:
@@ -160,6 +153,7 @@ class TrainStep:
                 if trains:
                     _check_batch(batch)
                 self._follow_parameters()
+                self._placement.check_values(self.model)
                 update = self._update if trains else None
                 run = self._programs.prepare(self._parameters, batch, update)
             return run()

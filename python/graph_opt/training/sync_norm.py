@@ -41,11 +41,14 @@ def synchronize_norms(model: torch.nn.Module, parts: MicroBatches) -> None:
     for name, norm in model.named_modules():
         if not (isinstance(norm, torch.nn.SyncBatchNorm) and norm.training):
             continue
+        if parts.ranks == 1:
+            vars(norm)["forward"] = partial(torch.nn.BatchNorm2d.forward, norm)
+            continue
         if parts.count > 1 or parts.loss:
             raise Error(
                 f"{name} is a SyncBatchNorm, which takes neither micro_batches nor "
                 "micro_loss on a mesh"
             )
         if norm.process_group is not None and norm.process_group.size() != parts.ranks:
-            raise Error(f"the process group of {name} must have all ranks of the mesh")
+            raise Error(f"the process group of {name} must be the mesh's dp")
         vars(norm)["forward"] = partial(_normalize, norm)

@@ -74,6 +74,8 @@ class Variant:
     is_static: bool
     # What a call holds beside the program's own memory.
     result_bytes: int
+    # How many weights are whole only while an op reads them.
+    brief: int
 
     def __post_init__(self) -> None:
         self.serves = functools.lru_cache(_REMEMBERED_SHAPES)(self.serves)

@@ -2,6 +2,7 @@
 
 import atexit
 import functools
+import hashlib
 import os
 import threading
 from collections import defaultdict
@@ -45,9 +46,10 @@ class Wire:
     One thread sends the runtime's parcels, and one for each peer receives them.
     """
 
-    def __init__(self, group: Any) -> None:
-        self.rank, self.size = group.rank(), group.size()
-        store = PrefixStore("graph_opt", group.get_group_store())
+    def __init__(self, world: Any, members: Sequence[int]) -> None:
+        self.rank, self.size = members.index(world.rank()), len(members)
+        name = hashlib.sha256(str(members).encode()).hexdigest()
+        store = PrefixStore(f"graph_opt/{name}", world.get_group_store())
         self._gloo: Any = ProcessGroupGloo(store, self.rank, self.size, _PATIENCE)
         self._peers = [peer for peer in range(self.size) if peer != self.rank]
         self._outbox: SimpleQueue[tuple[int, bytes]] = SimpleQueue()
@@ -172,20 +174,22 @@ class Wire:
             [(peer, views[peer]) for peer in self._peers],
         )
 
-    def broadcast(self, tensor: torch.Tensor) -> None:
-        """Overwrites it with rank 0's."""
-        if tensor.numel() == 0:
+    def broadcast(self, tensor: torch.Tensor, sources: Sequence[int]) -> None:
+        """Overwrites it with that of this rank's entry in `sources`."""
+        source = sources[self.rank]
+        targets = [peer for peer in self._peers if sources[peer] == self.rank]
+        if tensor.numel() == 0 or (source == self.rank and not targets):
             return
-        dense = tensor.detach().contiguous()
+        dense = tensor.detach().cpu().contiguous()
         memory = dense.view(-1).view(torch.uint8).numpy().data
-        if self.rank == 0:
-            self._move([(peer, memory) for peer in self._peers], [])
+        if source == self.rank:
+            self._move([(peer, memory) for peer in targets], [])
         else:
-            self._move([], [(0, memory)])
+            self._move([], [(source, memory)])
             tensor.detach().copy_(dense)
 
 
 @functools.cache
-def connect(group: Any) -> Wire:
-    """All of the group must call it. Its steps share the one wire."""
-    return Wire(group)
+def connect(world: Any, members: tuple[int, ...]) -> Wire:
+    """All members must call it. Their steps share the one wire."""
+    return Wire(world, members)

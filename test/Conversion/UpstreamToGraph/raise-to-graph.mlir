@@ -31,15 +31,23 @@ func.func @padding_folds(%x: tensor<1x4x4x2xf32>, %w: tensor<3x3x3x2xf32>) -> te
   return %y : tensor<1x3x3x3xf32>
 }
 
+// CHECK-LABEL: @widening
+// CHECK-COUNT-2: graph.cast {{.*}} -> tensor<4x4xf32>
+// CHECK: graph.matmul {{.*}} -> tensor<4x4xf32>
+func.func @widening(%half: tensor<4x4xbf16>, %c: !m) -> !m {
+  %y = linalg.matmul ins(%half, %half : tensor<4x4xbf16>, tensor<4x4xbf16>) outs(%c : !m) -> !m
+  return %y : !m
+}
+
 // CHECK-LABEL: @these_stay
 // CHECK-NOT: graph.
 // REMARK: linalg.matmul stays, because its tensors are not all of one float type
 // REMARK: linalg.conv_1d stays, because its window stops short of the image's end
 // REMARK: linalg.conv_3d stays, because it is no convolution of one or two dimensions
 // REMARK-NOT: stays
-func.func @these_stay(%half: tensor<4x4xf16>, %c: !m, %row: tensor<9xf32>, %short: tensor<2xf32>,
+func.func @these_stay(%bytes: tensor<4x4xi8>, %c: !m, %row: tensor<9xf32>, %short: tensor<2xf32>,
                       %cube: tensor<1x1x1xf32>, %buffer: memref<4x4xf32>) -> (!m, tensor<2xf32>, tensor<1x1x1xf32>, !m) {
-  %0 = linalg.matmul ins(%half, %half : tensor<4x4xf16>, tensor<4x4xf16>) outs(%c : !m) -> !m
+  %0 = linalg.matmul ins(%bytes, %bytes : tensor<4x4xi8>, tensor<4x4xi8>) outs(%c : !m) -> !m
   %1 = linalg.conv_1d ins(%row, %short : tensor<9xf32>, tensor<2xf32>) outs(%short : tensor<2xf32>) -> tensor<2xf32>
   %2 = linalg.conv_3d ins(%cube, %cube : tensor<1x1x1xf32>, tensor<1x1x1xf32>) outs(%cube : tensor<1x1x1xf32>) -> tensor<1x1x1xf32>
   %3 = linalg.mul ins(%c, %c : !m, !m) outs(%c : !m) -> !m

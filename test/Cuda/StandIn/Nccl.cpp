@@ -1,4 +1,5 @@
-// Stands in for NCCL, between ranks that are threads of this process.
+// Stands in for NCCL, between ranks that are threads of this process, or with
+// STAND_IN_NCCL processes that leave their messages in that folder.
 
 #include "SecondStream.h"
 #include "Timeline.h"
@@ -11,16 +12,22 @@
 #include <condition_variable>
 #include <cstring>
 #include <deque>
+#include <filesystem>
+#include <fstream>
 #include <functional>
 #include <map>
 #include <mutex>
 #include <string>
+#include <thread>
+#include <unistd.h>
 
 using namespace standin;
 
 struct ncclComm { // NOLINT(readability-identifier-naming)
   int clique, rank, ranks;
   Moment endOfLastOp;
+  /// By peer, the messages so far in the folder.
+  std::map<int, int> sent, received;
 };
 
 namespace {
@@ -36,6 +43,7 @@ struct Network {
 } // namespace
 
 static Network network;
+static const char *const folder = std::getenv("STAND_IN_NCCL");
 /// The receives of this thread's open group.
 static thread_local std::vector<std::function<void()>> deferred;
 
@@ -43,13 +51,28 @@ static void noteOp(ncclComm_t comm, cudaStream_t stream) {
   second::noteCollective(stream);
   comm->endOfLastOp = spend(1);
   std::lock_guard lock(network.mutex);
-  require(network.members[comm->clique] == comm->ranks,
+  require(folder || network.members[comm->clique] == comm->ranks,
           "no op starts while a member is creating its communicator");
+}
+
+static std::string getMessagePath(int clique, int from, int to, int number) {
+  std::string path = folder + std::string("/message");
+  for (int part : {clique, from, to, number})
+    path += "-" + std::to_string(part);
+  return path;
 }
 
 static void put(ncclComm_t comm, int to, const void *data, size_t bytes) {
   require(to >= 0 && to < comm->ranks, "a peer is a rank of the communicator");
   requireOnDevice(data, bytes);
+  if (folder) {
+    std::string path =
+        getMessagePath(comm->clique, comm->rank, to, comm->sent[to]++);
+    std::ofstream(path + ".part")
+        .write(static_cast<const char *>(data),
+               static_cast<std::streamsize>(bytes));
+    return std::filesystem::rename(path + ".part", path);
+  }
   std::lock_guard lock(network.mutex);
   network.channels[{comm->clique, comm->rank, to}].emplace_back(
       static_cast<const char *>(data), bytes);
@@ -57,6 +80,18 @@ static void put(ncclComm_t comm, int to, const void *data, size_t bytes) {
 }
 
 static void take(ncclComm_t comm, int from, void *data, size_t bytes) {
+  if (folder) {
+    std::string path =
+        getMessagePath(comm->clique, from, comm->rank, comm->received[from]++);
+    while (!std::filesystem::exists(path))
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    require(std::filesystem::file_size(path) == bytes,
+            "partners agree on the size");
+    std::ifstream(path).read(static_cast<char *>(data),
+                             static_cast<std::streamsize>(bytes));
+    std::filesystem::remove(path);
+    return;
+  }
   std::unique_lock lock(network.mutex);
   auto &channel = network.channels[{comm->clique, from, comm->rank}];
   network.changed.wait(lock, [&] { return !channel.empty(); });
@@ -66,7 +101,7 @@ static void take(ncclComm_t comm, int from, void *data, size_t bytes) {
 }
 
 ncclResult_t ncclGetUniqueId(ncclUniqueId *id) {
-  int clique = ++network.cliques;
+  int clique = ++network.cliques + (folder ? getpid() << 8 : 0);
   std::memcpy(id->internal, &clique, sizeof clique);
   return ncclSuccess;
 }
@@ -121,19 +156,21 @@ ncclResult_t ncclRecv(void *data, size_t count, ncclDataType_t, int peer,
 }
 
 /// Rank r gets the reduction of the `count` elements from `r * step` on.
-static ncclResult_t reduce(const void *in, void *out, size_t count, size_t step,
-                           ncclDataType_t type, ncclRedOp_t op,
-                           ncclComm_t comm) {
-  require(type == ncclFloat32, "the stand-in reduces only f32");
+template <typename T>
+static ncclResult_t reduceAs(const void *in, void *out, size_t count,
+                             size_t step, ncclRedOp_t op, ncclComm_t comm,
+                             cudaStream_t stream) {
+  size_t bytes = count * sizeof(T);
+  noteOp(comm, stream);
+  second::noteWork(stream, out, bytes);
   if (count == 0)
     return ncclSuccess;
-  size_t bytes = count * sizeof(float);
   requireOnDevice(out, bytes);
   for (int rank = 0; rank < comm->ranks; ++rank)
-    put(comm, rank, static_cast<const float *>(in) + rank * step, bytes);
-  auto *result = static_cast<float *>(out);
+    put(comm, rank, static_cast<const T *>(in) + rank * step, bytes);
+  auto *result = static_cast<T *>(out);
   take(comm, 0, result, bytes);
-  std::vector<float> next(count);
+  std::vector<T> next(count);
   for (int rank = 1; rank < comm->ranks; ++rank) {
     take(comm, rank, next.data(), bytes);
     for (size_t i = 0; i < count; ++i)
@@ -144,18 +181,24 @@ static ncclResult_t reduce(const void *in, void *out, size_t count, size_t step,
   return ncclSuccess;
 }
 
+static auto chooseReduction(ncclDataType_t type) {
+  require(type == ncclFloat32 || type == ncclFloat64 || type == ncclInt32 ||
+              type == ncclInt64,
+          "the stand-in reduces only elements of 32 or 64 bits");
+  return type == ncclFloat32   ? reduceAs<float>
+         : type == ncclFloat64 ? reduceAs<double>
+         : type == ncclInt32   ? reduceAs<int32_t>
+                               : reduceAs<int64_t>;
+}
+
 ncclResult_t ncclAllReduce(const void *in, void *out, size_t count,
                            ncclDataType_t type, ncclRedOp_t op, ncclComm_t comm,
                            cudaStream_t stream) {
-  noteOp(comm, stream);
-  second::noteWork(stream, out, count * sizeof(float));
-  return reduce(in, out, count, 0, type, op, comm);
+  return chooseReduction(type)(in, out, count, 0, op, comm, stream);
 }
 
 ncclResult_t ncclReduceScatter(const void *in, void *out, size_t count,
                                ncclDataType_t type, ncclRedOp_t op,
                                ncclComm_t comm, cudaStream_t stream) {
-  noteOp(comm, stream);
-  second::noteWork(stream, out, count * sizeof(float));
-  return reduce(in, out, count, count, type, op, comm);
+  return chooseReduction(type)(in, out, count, count, op, comm, stream);
 }

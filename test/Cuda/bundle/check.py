@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import collectives
+import meshes
 import replay_cases
 import resnet
 import torch
@@ -224,8 +225,9 @@ def main() -> int:
         try:
             if name in CASES:
                 summary, problems = checker.check_case(name)
-            elif name == collectives.NAME:
-                summary, problems = collectives.check(
+            elif name in (collectives.NAME, meshes.NAME):
+                check = meshes.check if name == meshes.NAME else collectives.check
+                summary, problems = check(
                     checker.runtime, FOLDER / "programs", checker.device
                 )
             elif name == training.NAME:

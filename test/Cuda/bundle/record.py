@@ -1,18 +1,22 @@
 """Records the graphs of torch.compile, and steps with their update, for replay.py."""
 
+import copy
 import json
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import meshes
 import replay_cases
 import torch
 from training import Training
 
 import graph_opt
 from graph_opt.ir.printer import string_literal
+from graph_opt.micro_batches import MicroBatches
 from graph_opt.pytorch.backend.entry import compile_graph
+from graph_opt.training.sync_norm import synchronize_norms
 from graph_opt.training.update import Update
 
 
@@ -62,3 +66,30 @@ def record_training(
     library.with_suffix(".json").write_text(json.dumps(marks))
     whole.run_passes("graph-optimize")
     emit(str(whole), library, target)
+
+
+def write_mesh_step(work: Training, mesh: meshes.Mesh) -> str:
+    """With the passes that TrainStep runs for such a mesh."""
+    model = torch.nn.SyncBatchNorm.convert_sync_batchnorm(copy.deepcopy(work.model))
+    parts = MicroBatches(ranks=mesh.dp)
+    synchronize_norms(model, parts)
+    rows = ({0: torch.export.Dim("rows")},)
+    step = graph_opt.from_torch(
+        model, (work.inputs,), work.labels, work.loss, dynamic_shapes=rows
+    )
+    parts.split(step)
+    named = dict(model.named_parameters())
+    splits = {name: mesh.find_splits(name, x) for name, x in named.items()}
+    if mesh.is_sharded:
+        dims = ",".join(str(dim) for dim, _ in splits.values())
+        step.run_passes(f"shard-weights{{dims={dims}}}")
+    if mesh.tp > 1:
+        layouts = {
+            name: ["tp" if dim == split else None for dim in range(named[name].dim())]
+            for name, (_, split) in splits.items()
+            if split >= 0
+        }
+        step.shard(layouts, devices=mesh.dp, mesh={"tp": mesh.tp})
+        step.run_passes(f"step-parallel{{within-ranks devices={mesh.tp}}}")
+    step.run_passes("attach-optimizer{groups=sgd clip},graph-optimize")
+    return str(step)

@@ -14,5 +14,7 @@ def link_stand_in(build: Path, folder: Path, runtime: Path) -> Path:
     found_in = "$ORIGIN" if runtime == folder else f"$ORIGIN:{runtime}"
     flags = ["-shared", f"-Wl,--no-as-needed,-rpath,{found_in}", f"-o{STAND_IN}"]
     libraries = ["-L.", f"-l:{name}", f"-L{runtime}", "-lgraph_runtime_cuda"]
+    if (runtime / "libgraph_runtime_nccl.so").exists():
+        libraries.append("-lgraph_runtime_nccl")
     subprocess.run(["cc", *flags, *libraries], cwd=folder, check=True)
     return folder / STAND_IN

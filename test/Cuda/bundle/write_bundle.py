@@ -12,6 +12,7 @@ from pathlib import Path
 import benchmark_cases
 import collectives
 import decoder
+import meshes
 import record
 import replay_cases
 import resnet
@@ -76,6 +77,12 @@ def compile_program(name: str, folder: Path, options: argparse.Namespace) -> Non
                 options.target,
             )
         return
+    if name == meshes.NAME:
+        for kind, work in meshes.make_models().items():
+            for mesh in meshes.MESHES:
+                library = folder / f"{name}-{kind}-{mesh}.so"
+                emit(record.write_mesh_step(work, mesh), library, options.target)
+        return
     if name in replay_cases.CASES:
         return record.record(name, folder, options.target, emit)
     if name == training.NAME:
@@ -102,7 +109,7 @@ def fill(bundle: Path, programs: list[str], options: argparse.Namespace) -> None
         (bundle / part).mkdir(parents=True)
     for library in ("libgraph_runtime.so", f"libgraph_runtime_{options.target}.so"):
         shutil.copy(BUILD / "lib" / library, bundle / "lib")
-    if options.target == "cuda" and collectives.NAME in programs:
+    if options.target == "cuda" and {collectives.NAME, meshes.NAME} & set(programs):
         shutil.copy(BUILD / "lib" / "libgraph_runtime_nccl.so", bundle / "lib")
     if options.stand_in:
         link_stand_in(BUILD, bundle / "lib", bundle / "lib")
@@ -137,6 +144,7 @@ def write_bundle(options: argparse.Namespace) -> None:
         for name in [
             *CASES,
             training.NAME,
+            meshes.NAME,
             *([] if options.stand_in else others),
             benchmark_cases.NAME,
         ]

@@ -1,15 +1,15 @@
 // RUN: graph-opt %s --split-input-file --step-parallel=devices=32 --verify-diagnostics
 
-graph.func @indivisible(%x: tensor<8x10xf32>, %w: tensor<10x8xf32>) {
-  // expected-error @+1 {{'graph.matmul' op strategy splits dimension 1 of operand 0 (size 10) into 4 parts; it must divide evenly}}
-  graph.matmul %x, %w {graph.strategy = [[1, 4], [4, 1]]} : (tensor<8x10xf32>, tensor<10x8xf32>) -> tensor<8x8xf32>
+graph.func @indivisible(%x: tensor<8x10xf32>) {
+  // expected-error @+1 {{'graph.prim' op strategy splits dimension 1 of operand 0 into 4 uneven parts, but the op can take it in 1}}
+  graph.prim "Total"(%x) {graph.sharding_rule = "ij->i", graph.strategy = [[1, 4]]} : (tensor<8x10xf32>) -> tensor<8xf32>
   graph.return
 }
 
 // -----
 
 graph.func @six_parts(%x: tensor<32x64x96xf32>) {
-  // expected-error @+1 {{splits dimension 1 of operand 1 (size 64) into 6 parts}}
+  // expected-error @+1 {{splits dimension 1 of operand 1 into 6 parts, but dimension 1 of operand 0, which goes with it, into 4}}
   graph.add %x, %x {graph.strategy = [[2, 4, 4], [2, 6, 4]]} : tensor<32x64x96xf32>
   graph.return
 }
@@ -60,16 +60,7 @@ graph.func @mismatch(%x: !m) {
 !image = tensor<2x2x8x8xf32>
 graph.func @unsplittable(%x: !image) {
   // expected-error @+1 {{splits dimension 2 of operand 0 into 2 parts, but the op can take it in 1}}
-  graph.max_pool %x kernel [1, 1] {graph.strategy = [[1, 1, 2, 1]]} : (!image) -> !image
-  graph.return
-}
-
-// -----
-
-graph.func @flattened_rows(%x: tensor<6x256xf32>) {
-  %flat = graph.constant dense<-1> : tensor<1xi64>
-  // expected-error @+1 {{splits dimension 0 of operand 0 (size 6) into 4 parts}}
-  graph.reshape %x, %flat {graph.strategy = [[4, 1]]} : (tensor<6x256xf32>, tensor<1xi64>) -> tensor<1536xf32>
+  graph.max_pool %x kernel [3, 1] {graph.strategy = [[1, 1, 2, 1]]} : (!image) -> tensor<2x2x6x8xf32>
   graph.return
 }
 
@@ -94,8 +85,8 @@ graph.func @axis_twice(%x: !m) attributes {graph.mesh = [["dp", 8], ["sp", 2], [
 // -----
 
 module attributes {graph.mesh = [["a", 2], ["b", 2], ["c", 8]]} {
-  // expected-error @+1 {{splits dimension 0 of argument 0 (size 9) into 4 parts; it must divide evenly}}
-  graph.func @never_truncated(%x: tensor<9xf32> {graph.sharding = [["a", "b"]]}) {
+  // expected-error @+1 {{splits dimension 0 of argument 0 (size 1) into 4 parts; it must divide evenly}}
+  graph.func @never_truncated(%x: tensor<1xf32> {graph.sharding = [["a", "b"]]}) {
     graph.return
   }
 }

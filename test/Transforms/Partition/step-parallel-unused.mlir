@@ -48,9 +48,9 @@ module attributes {graph.devices = 2, graph.stages = 2} {
 // -----
 
 module attributes {graph.devices = 6} {
-  // expected-warning @+1 {{the batch of 8 splits into 2 parts for 6 devices, so 4 of them repeat the work of others}}
-  graph.func @marked(%x: tensor<8xf32> {graph.batch}) -> tensor<8xf32> {
-    graph.return %x : tensor<8xf32>
+  // expected-warning @+1 {{the batch of 1 splits into 1 part for 6 devices, so 5 of them repeat the work of others}}
+  graph.func @marked(%x: tensor<1xf32> {graph.batch}) -> tensor<1xf32> {
+    graph.return %x : tensor<1xf32>
   }
 }
 
@@ -59,9 +59,9 @@ module attributes {graph.devices = 6} {
 // The weight's rows would divide, but they are no batch.
 module attributes {graph.devices = 2} {
   // expected-warning @+1 {{the batch splits into 1 part for 2 devices}}
-  graph.func @unmarked(%w: tensor<4x6xf32>, %x: tensor<3x4xf32>) -> tensor<3x6xf32> {
-    %y = graph.matmul %x, %w : (tensor<3x4xf32>, tensor<4x6xf32>) -> tensor<3x6xf32>
-    graph.return %y : tensor<3x6xf32>
+  graph.func @unmarked(%w: tensor<4x6xf32>, %x: tensor<1x4xf32>) -> tensor<1x6xf32> {
+    %y = graph.matmul %x, %w : (tensor<1x4xf32>, tensor<4x6xf32>) -> tensor<1x6xf32>
+    graph.return %y : tensor<1x6xf32>
   }
 }
 

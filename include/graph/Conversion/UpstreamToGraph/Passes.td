@@ -27,7 +27,8 @@ def RaiseToGraph : Pass<"raise-to-graph", "::mlir::ModuleOp"> {
     %y = graph.add %p, %q
     ```
 
-    Not handled, and left with a remark: integers, mixed element types,
+    Not handled, and left with a remark: integers, mixed element types other
+    than a matrix product of bf16 or f16 with an f32 result, and
     convolutions of three dimensions or whose filter, height or width is
     dynamic. Ops on memrefs and ops of other kinds stay as they are.
   }];

@@ -23,6 +23,8 @@ struct Factor {
   /// Splitting it leaves partial sums.
   bool isSummed = false;
   bool isDynamic = false;
+  /// An uneven split may add positions at its end.
+  bool takesPadding = true;
 };
 
 /// For each dimension of a tensor its factors, major first. One with none is

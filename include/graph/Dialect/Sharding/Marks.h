@@ -32,6 +32,14 @@ constexpr StringLiteral partitioned = "graph.partitioned";
 constexpr StringLiteral shardOptimizer = "graph.shard_optimizer";
 constexpr StringLiteral shardThreshold = "graph.shard_threshold";
 constexpr StringLiteral shardSize = "graph.shard_size";
+/// Bools, on a module: whether batch norm measures each rank's rows alone, and
+/// whether tokens are split between tensor-parallel layers.
+constexpr StringLiteral ownStatistics = "graph.own_statistics";
+constexpr StringLiteral sequenceParallel = "graph.sequence_parallel";
+/// Unit, on a batch norm or its gradient: it always measures all ranks' rows.
+constexpr StringLiteral synchronized = "graph.synchronized";
+/// Unit, on a collective: its whole tensor must not be held for long.
+constexpr StringLiteral brief = "graph.brief";
 /// i64, on a collective or a weight: its bucket, or 0 to stay out of all.
 constexpr StringLiteral fusion = "graph.fusion";
 /// i64, on a module: the chunks that --interleave-collectives is yet to make.

@@ -95,4 +95,26 @@ def InterleaveCollectives : Communication_Pass<"interleave-collectives"> {
            "interleaved_parallel axis; without either, nothing changes)">];
 }
 
+def DelegateCollectives : Communication_Pass<"delegate-collectives"> {
+  let summary = "Hands collectives to the caller's own library, through prims";
+  let description = [{
+    Each becomes two prims with side effects, which the caller binds. Their attributes
+    are the op's own, its `kind`, the `ranks` of its one group, and a `ticket` that
+    pairs them. A dynamic result comes from `WaitDynamicCollective`, which gets the operand again.
+
+    ```mlir
+    %y = graph.all_reduce %x groups [[0, 1]]
+    ```
+
+    becomes
+
+    ```mlir
+    graph.prim "StartCollective"(%x) attrs {kind = "all_reduce", ranks = [0, 1], ticket = 0} side_effects
+    %y = graph.prim "WaitCollective"() attrs {kind = "all_reduce", ranks = [0, 1], ticket = 0} side_effects
+    ```
+
+    Not handled, and an error: several groups, and collectives that cannot start.
+  }];
+}
+
 #endif // GRAPH_TRANSFORMS_COLLECTIVES_PASSES_TD

@@ -44,7 +44,7 @@ def AttachOptimizer : Graph_UnlinkedPass<"attach-optimizer"> {
     A parameter with a `graph.layout` passes it on to its state and its update, and
     the norm is that of the whole gradients.
 
-    Not handled: partitioned modules, and a `@main` that is called.
+    Not handled: a gradient that is laid out unlike its parameter, and a `@main` that is called.
   }];
   let options = [
     ListOption<"groups", "groups", "std::string", "The groups of parameters">,
@@ -79,11 +79,15 @@ def ShardWeights : Graph_UnlinkedPass<"shard-weights"> {
       %dw = graph.reduce_scatter %addend groups [[0, 1]]
     ```
 
-    Not handled: uneven parts, and gathering a weight again for the backward pass.
+    A `brief` weight is never whole for long. It is gathered again in front of each op
+    that reads it, also inside cells, and each micro-batch scatters its own gradient.
+
+    Not handled: uneven parts. A weight that a loop reads stays whole for that loop.
   }];
   let options = [
     ListOption<"dims", "dims", "int64_t",
-               "The dimension to split, or -1, in each of the first arguments">
+               "The dimension to split, or -1, in each of the first arguments">,
+    ListOption<"brief", "brief", "int64_t", "The arguments that are whole only while an op reads them">
   ];
   let dependentDialects = ["::mlir::graph::GraphDialect"];
 }

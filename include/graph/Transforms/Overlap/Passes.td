@@ -35,7 +35,9 @@ def OverlapCollectives : Graph_UnlinkedPass<"overlap-collectives"> {
   let options = Graph_MachineOptions # [
     Option<"memoryLimit", "memory-limit", "int64_t", "-1",
            "The most bytes that the program's values may hold at once (default "
-           "their present peak, plus a tenth or 64 MiB, whichever is more)">];
+           "their present peak, plus a tenth or 64 MiB, whichever is more)">,
+    Option<"keepOrder", "keep-order", "bool", "false",
+           "Start collectives in their present order, as other ranks' programs may">];
   let dependentDialects = ["::mlir::graph::GraphDialect"];
 }
 

@@ -11,7 +11,9 @@ def StepParallel : Graph_UnlinkedPass<"step-parallel"> {
     Propagates the strategies to every op, gives each value the type of one
     rank's slice, and reduces and redistributes between ops. Without a strategy
     on any op, the batch is split over the devices that no argument's layout
-    uses. Composites are expanded, and functions stay closed.
+    uses. A static size that does not divide is padded. Functions stay closed.
+    Composites are expanded, but for attention and `linear_cross_entropy`, as long
+    as only their batches, heads, rows or classes are split.
 
     ```mlir
     %y = graph.matmul %x, %w {graph.strategy = [[2, 2], [2, 1]]}
@@ -25,9 +27,13 @@ def StepParallel : Graph_UnlinkedPass<"step-parallel"> {
     %y = graph.all_reduce %part groups [[0, 1], [2, 3]] : (tensor<4x8xf32>) -> tensor<4x8xf32>
     ```
 
+    With `within-ranks`, the module may be written for ranks already, as after
+    `--split-micro-batches=ranks=`. Each of them becomes `devices` consecutive
+    ranks, which the mesh covers. The batch is not split again, and only annotated
+    arguments, their gradients and their updates are passed in parts.
+
     Not handled, and so replicated: ops without a sharding rule, regions other
-    than those of `scf.if` and `scf.for`, declarations, and the height and width
-    of a convolution or a pooling. Nested modules are left alone.
+    than those of `scf.if` and `scf.for`, and declarations. Nested modules are left alone.
   }];
   let options = [
     Option<"devices", "devices", "int64_t", "0",
@@ -45,6 +51,13 @@ def StepParallel : Graph_UnlinkedPass<"step-parallel"> {
     Option<"shardSize", "shard-size", "int64_t", "-1",
            "With shard-optimizer, the replicas that share one copy, or 0 for all "
            "(default graph.shard_size, or else 0)">,
+    Option<"ownStatistics", "own-statistics", "bool", "false",
+           "Batch norm measures each rank's rows alone, unless it is marked "
+           "graph.synchronized">,
+    Option<"sequenceParallel", "sequence-parallel", "bool", "false",
+           "Split the tokens between tensor-parallel layers over their axes">,
+    Option<"withinRanks", "within-ranks", "bool", "false",
+           "Split each of the module's ranks into the given count of devices">,
     Option<"ifNeeded", "if-needed", "bool", "false",
            "Skip a module with no device count, or with collectives and no "
            "annotations; graph.devices then goes before the option devices">];

@@ -6,6 +6,7 @@ The others are emitted as prims, which --expand-composites knows by name.
 from graph_opt.mindspore.ops import (  # noqa: F401
     activations,
     arithmetic,
+    attention,
     collectives,
     elementwise_losses,
     experts,
@@ -20,6 +21,7 @@ from graph_opt.mindspore.ops import (  # noqa: F401
     shapes,
     sizes,
     slices,
+    sync_norm,
     updates,
     windows,
 )

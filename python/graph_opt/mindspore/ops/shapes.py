@@ -31,6 +31,25 @@ def identity(b: Emitter, x: Item) -> Item:
     return x if isinstance(x, tuple) else b.tensor(x)
 
 
+@maps("_VirtualDataset", "VirtualDataset")
+def virtual_dataset(b: Emitter, *inputs: Item) -> Item:
+    return tuple(identity(b, x) for x in inputs)
+
+
+@maps("Meshgrid")
+def meshgrid(b: Emitter, inputs: Tensors, indexing: Item = "xy") -> Tensors:
+    require(indexing in ("ij", "xy", 0, 1) and all(x.rank <= 1 for x in inputs))
+    axes = list(range(len(inputs)))
+    if indexing in ("xy", 1):
+        axes[:2] = reversed(axes[:2])
+    sizes = [b.product(b.shape_of(inputs[axis])) for axis in axes]
+    lines = (
+        b.arrange("reshape", x, (sizes[axis], *[1] * (len(axes) - axis - 1)))
+        for x, axis in zip(inputs, axes, strict=True)
+    )
+    return tuple(b.arrange("broadcast_to", line, sizes) for line in lines)
+
+
 @maps("Flatten")
 def flatten(b: Emitter, x: Tensor) -> Tensor:
     first, *rest = b.shape_of(x)

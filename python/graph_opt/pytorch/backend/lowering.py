@@ -21,6 +21,7 @@ from graph_opt.pytorch.backend.checkpoints import (
     label_recomputation,
     unwrap_draws,
 )
+from graph_opt.pytorch.backend.collectives import CollectiveTranslator
 from graph_opt.pytorch.backend.effects import unwrap_effects
 from graph_opt.pytorch.backend.obstacles import find_device
 from graph_opt.pytorch.fallback import FallbackTranslator, ResultNeededError
@@ -52,6 +53,7 @@ class Lowered:
     fallbacks: list[Fallback]
     # What the module assumes of symbolic sizes, beyond Dynamo's guards.
     conditions: list[Any]
+    has_collectives: bool
 
 
 def locate(node: Node, role: Role) -> str:
@@ -114,7 +116,7 @@ class _Lowering:
             self._receive(index, *pair)
             for index, pair in enumerate(zip(self._placeholders, actuals, strict=True))
         ]
-        translator = FallbackTranslator(emitter, graph, values, forced)
+        translator = CollectiveTranslator(emitter, graph, values, forced)
         translator.translate(n for n in graph.graph.nodes if n.op != "output")
 
         emitter.location = ""
@@ -140,6 +142,7 @@ class _Lowering:
             convention,
             translator.fallbacks_among(ops),
             emitter.conditions,
+            translator.has_collectives,
         )
 
 

@@ -13,9 +13,10 @@ from torch.utils._python_dispatch import _disable_current_modes
 
 from graph_opt import report
 from graph_opt._native import Error, Module
-from graph_opt.compiled import Cache, CompiledModule, compile
+from graph_opt.compiled import BINDING, Cache, CompiledModule, compile
 from graph_opt.primitives.registry import on_clear_caches
 from graph_opt.pytorch.backend.calling import CompiledGraph
+from graph_opt.pytorch.backend.collectives import build_pipeline
 from graph_opt.pytorch.backend.dynamic import DynamicGraph
 from graph_opt.pytorch.backend.lowering import Lowered, Residuals, Role, locate, lower
 from graph_opt.pytorch.backend.obstacles import find_device, find_obstacle
@@ -32,6 +33,8 @@ class Options:
     target: str | None = None
     eager_random: bool = False
     cache: Cache = True
+    # Whether all ranks run the same graphs on the same shapes.
+    same_on_all_ranks: bool = False
 
 
 # For each graph that is compiled shape by shape.
@@ -149,7 +152,14 @@ class GraphRunner:
         target, on_gpu = options.target or device.type, device.type == "cuda"
         with torch.cuda.device(device) if on_gpu else contextlib.nullcontext():
             module = Module.parse(lowered.text)
-            program = compile(module, target, options.optimize, cache=options.cache)
+            optimize = options.optimize
+            remarks: list[report.Remark] = []
+            if lowered.has_collectives:
+                pipeline = build_pipeline(optimize, options.same_on_all_ranks)
+                module.run_passes(f"{BINDING},{pipeline}")
+                optimize = False
+                remarks += map(report.Remark.from_fields, module._last_remarks())
+            program = compile(module, target, optimize, cache=options.cache)
         # A model has many graphs, whose arenas would add up.
         program._borrows_memory = True
         sources = lowered.text, lowered.convention.to_json()
@@ -158,7 +168,7 @@ class GraphRunner:
                 self._role,
                 target,
                 lowered.fallbacks,
-                program.remarks,
+                remarks + program.remarks,
                 *sources,
                 specialized,
             )
