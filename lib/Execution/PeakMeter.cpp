@@ -45,7 +45,7 @@ int64_t PeakMeter::getConfiguration() const {
 
 /// A collective cannot be prepared without the other ranks. At most it stages
 /// its input twice, or once beside its output, in padded parts.
-static int64_t boundCollectiveScratch(FunctionType types) {
+static int64_t boundCollectiveScratch(rt::CallOp call, FunctionType types) {
   constexpr int64_t padding = 64 << 10;
   auto sum = [](TypeRange buffers) {
     int64_t bytes = 0;
@@ -54,6 +54,18 @@ static int64_t boundCollectiveScratch(FunctionType types) {
     return bytes;
   };
   int64_t in = sum(types.getInputs());
+  // Those of weights are worth a closer bound: blocks in one piece are not
+  // staged.
+  auto options = cast<rt::CollectiveOptionsAttr>(call.getOptions());
+  auto isInOnePiece = [&] {
+    ArrayRef<int64_t> shape = cast<ShapedType>(types.getInput(0)).getShape();
+    return llvm::product_of(shape.take_front(options.getAxis().value_or(0))) ==
+           1;
+  };
+  if (options.getReduction() && isInOnePiece())
+    return in - (in / options.getGroupSize()) + padding;
+  if (call.getRoutine() == rt::Routine::all_gather && isInOnePiece())
+    return padding;
   return in + std::max(in, sum(types.getResults())) + padding;
 }
 
@@ -61,7 +73,7 @@ int64_t PeakMeter::getScratchBytes(rt::CallOp call, FunctionType types) {
   if (call.isWait())
     return 0;
   if (call.getCollectiveNumber())
-    return boundCollectiveScratch(types);
+    return boundCollectiveScratch(call, types);
   FailureOr<std::string> descriptor =
       writeDescriptor(call, call.getRoutine(), types.getInputs(),
                       types.getResults(), call.getOptions());

@@ -64,7 +64,8 @@ void HostLink::reduce(const Group &group, const Reduction &reduction,
     if (position == group.position)
       continue;
     sends.push_back(getShare(in, position));
-    receives.push_back({position, scratch + position * own.bytes, own.bytes});
+    receives.push_back(
+        {position, scratch + receives.size() * own.bytes, own.bytes});
     sources[position] = receives.back().data;
   }
   exchange(group, sends, receives);

@@ -33,8 +33,9 @@ struct Reduction {
   int64_t getStart(int64_t position, int64_t ranks) const {
     return count / ranks * position + std::min(position, count % ranks);
   }
+  /// For the others' terms of a rank's share.
   int64_t getScratchBytes(int64_t ranks) const {
-    return getStart(1, ranks) * ranks * graphElementTypeBytes(element);
+    return getStart(1, ranks) * (ranks - 1) * graphElementTypeBytes(element);
   }
 };
 

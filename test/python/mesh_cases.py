@@ -139,7 +139,7 @@ def shared_dropout():
 def bad_annotations():
     def make(shard):
         model = nn.Sequential(nn.Linear(4, 3))
-        optimizer = torch.optim.RMSprop(model.parameters())
+        optimizer = torch.optim.RMSprop(model.parameters(), foreach=True)
         mesh = make_mesh(f"tp{RANKS}")
         return graph_opt.TrainStep(
             model, optimizer, lambda m, x: m(x).sum(), mesh=mesh, shard=shard
@@ -163,7 +163,9 @@ def bad_annotations():
         model = nn.Sequential(nn.Linear(4, 3))
         model.load_state_dict(step.full_state_dict())
         eager = EagerStep(
-            model, torch.optim.RMSprop(model.parameters()), lambda m, x: m(x).sum()
+            model,
+            torch.optim.RMSprop(model.parameters(), foreach=True),
+            lambda m, x: m(x).sum(),
         )
         x = torch.arange(8.0).view(2, 4)
         torch.testing.assert_close([step(x), step(x)], [eager(x), eager(x)])
@@ -261,6 +263,41 @@ def only_the_first_has_weights():
     torch.testing.assert_close(
         step.full_state_dict(), first.state_dict(), rtol=0, atol=0
     )
+
+
+def state_from_the_constructor():
+    def make(device):
+        torch.manual_seed(0)
+        model = nn.Sequential(nn.Linear(4, 6)).to(device)
+        return (
+            model,
+            torch.optim.Adagrad(model.parameters(), 0.1),
+            lambda m, x: m(x).sin().sum(),
+        )
+
+    x, options = (
+        torch.ones(2, 4),
+        {"mesh": make_mesh(f"tp{RANKS}"), "shard": {"0": COLUMNS}},
+    )
+    step = graph_opt.TrainStep(*make("meta" if RANK else "cpu"), **options)
+    eager = EagerStep(*make("cpu"))
+    torch.testing.assert_close(
+        [step(x) for _ in range(3)], [eager(x) for _ in range(3)]
+    )
+    with pytest.raises(graph_opt.Error, match="is split already"):
+        graph_opt.TrainStep(
+            step.model, step.optimizer, **options | {"shard": {"0": ROWS}}
+        )
+    with pytest.raises(graph_opt.Error, match="is a DTensor, but no shard over"):
+        graph_opt.TrainStep(step.model, step.optimizer)
+
+    step = graph_opt.TrainStep(*make("meta"), mesh=options["mesh"])
+    step.model.double()
+    with pytest.raises(graph_opt.Error, match=r"0\.weight has started on the meta"):
+        step(x.double())
+    step.model.load_state_dict(eager.model.state_dict())
+    with pytest.raises(graph_opt.Error, match=r"sum of 0\.weight has started"):
+        step(x.double())
 
 
 def on_stand_in(spelled):

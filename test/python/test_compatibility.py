@@ -6,7 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
+import torch.distributed.checkpoint as dcp
 from checkout import GRAPH_OPT, GRAPH_RUN, ROOT, attempt, succeed
+from eager_loop import EagerStep
 from safetensors.numpy import load, load_file
 
 import graph_opt
@@ -87,3 +90,34 @@ def test_json_of_a_later_version_is_refused(flag, tmp_path):
     done = attempt(GRAPH_OPT, RELEASES[0] / "step.mlir", f"{flag}={file}")
     assert done.returncode == 1
     assert "has version 99, but this release reads up to 1" in done.stderr
+
+
+def make_stored_step():
+    model = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.BatchNorm1d(2))
+    for number, parameter in enumerate(model.parameters()):
+        parameter.data = torch.arange(parameter.numel()).view_as(parameter) / 3 + number
+    optimizer = torch.optim.AdamW(model.parameters(), 0.1, eps=1e-3)
+    return model, optimizer, lambda m, x: m(x).sin().mean()
+
+
+STORED_BATCH = torch.tensor([[1.0, -2], [0, 3], [4, 1]])
+
+
+@pytest.mark.filterwarnings("ignore:torch.distributed is disabled")
+@pytest.mark.parametrize(
+    "stored",
+    sorted(RELEASES[0].parent.glob("*/checkpoint")),
+    ids=lambda x: x.parent.name,
+)
+def test_a_stored_checkpoint_goes_on_as_eager_mode_does(stored):
+    """It was saved after two updates."""
+    step, eager = (
+        kind(*make_stored_step()) for kind in (graph_opt.TrainStep, EagerStep)
+    )
+    dcp.load(state := step.state_dict(), checkpoint_id=stored)
+    step.load_state_dict(state)
+    expected = [eager(STORED_BATCH) for _ in range(4)][2:]
+    torch.testing.assert_close([step(STORED_BATCH) for _ in expected], expected)
+    torch.testing.assert_close(
+        step.model[1].state_dict(), eager.model[1].state_dict(), rtol=1e-4, atol=1e-4
+    )

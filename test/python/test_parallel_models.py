@@ -238,3 +238,16 @@ def test_own_statistics_but_for_a_sync_batch_norm(rows):
         *model.buffers(),
     )
     torch.testing.assert_close(actual, expected, rtol=1e-9, atol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore:.*repeat the work of others")
+def test_shards_over_axes_that_do_not_nest_in_the_batchs():
+    torch.manual_seed(0)
+    model = nn.Sequential(nn.Linear(4, 6), nn.Tanh(), nn.Linear(6, 4))
+    case = Case(model, torch.randn(3, 4).double(), torch.randint(4, (3,)), micro=2)
+    options = {
+        "mesh": {"dp": 2, "tp": 3},
+        "shard_optimizer": True,
+        "shard_threshold": 0,
+    }
+    case.check(run(case.step({"0": ("tp", None)}, **options), case.inputs, 6))

@@ -61,6 +61,7 @@ CASES = {
         "resume_from_meta:tp2",
         "resume_from_meta:dp2",
         "only_the_first_has_weights",
+        "state_from_the_constructor",
         "lone_compilation",
         "torn_update",
         "departure:left",

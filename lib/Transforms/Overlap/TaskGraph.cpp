@@ -144,12 +144,18 @@ void TaskLister::addInPlaceEdges() {
 void TaskLister::limitBriefTransfers() {
   constexpr size_t mostInFlight = 2;
   DenseMap<OperationName, SmallVector<unsigned>> startsByKind;
+  SmallVector<unsigned> unpassed;
   for (auto [number, task] : llvm::enumerate(tasks)) {
+    if (!task.isStart && !isFollower[number] && countFlops(task.op) > 0) {
+      for (unsigned start : unpassed)
+        addEdge(start, number);
+      unpassed.clear();
+    }
     if (!task.isStart || !task.op->hasAttr(marks::brief))
       continue;
     SmallVector<unsigned> &starts = startsByKind[task.op->getName()];
     starts.push_back(number);
-    addEdge(number, number + 2); // Past its wait.
+    unpassed.push_back(number);
     if (starts.size() <= mostInFlight)
       continue;
     unsigned wait = starts.rbegin()[mostInFlight] + 1;

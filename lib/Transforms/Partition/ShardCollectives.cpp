@@ -100,6 +100,17 @@ Value Redistributor::gatherShards(ImplicitLocOpBuilder &builder, Value x,
                               /*toStack=*/false);
 }
 
+/// Whether each of `axes` is made of parts of `others`, and not merely
+/// overlaps.
+static bool liesWithin(ArrayRef<MeshAxis> axes, ArrayRef<MeshAxis> others) {
+  return llvm::all_of(refine(axes, others), [&](MeshAxis axis) {
+    return llvm::any_of(others, [&](MeshAxis other) {
+      return axis.stride % other.stride == 0 &&
+             (other.stride * other.size) % (axis.stride * axis.size) == 0;
+    });
+  });
+}
+
 Value Redistributor::scatterShards(ImplicitLocOpBuilder &builder, Value x,
                                    const Extents &extents,
                                    const TensorLayout &from,
@@ -112,7 +123,7 @@ Value Redistributor::scatterShards(ImplicitLocOpBuilder &builder, Value x,
   MeshAxes scattered = cuts ? cuts->added.getSplitAxes() : MeshAxes();
   MeshAxes rest = subtract(from.partial, scattered);
   if (scattered.empty() || from.hasGaps() || !ShardCuts::find(from, sliced) ||
-      !subtract(scattered, from.partial).empty() ||
+      !liesWithin(scattered, from.partial) ||
       countParts(scattered) * countParts(rest) != countParts(from.partial))
     return convert(builder, x, extents, from, to);
 

@@ -9,11 +9,18 @@ import torch
 from graph_opt._native import Error
 from graph_opt.sharding import is_strategy
 from graph_opt.training.job import Job
-from graph_opt.training.shards import Splits, held_here, is_sharded, like, split
+from graph_opt.training.shards import (
+    Splits,
+    held_here,
+    is_sharded,
+    like,
+    split,
+    splits_of,
+)
 
 # Below this, a gather's latency outweighs the memory.
 _LEAST_SHARD_BYTES = 64 << 10
-# Every byte of a tensor that has left the meta device, until it gets a value.
+# Until it gets a value, a tensor that has left the meta device is NaN, or these bytes.
 _NO_VALUE = 0xFE
 
 
@@ -89,8 +96,34 @@ def _as_parameter(value: torch.Tensor, old: torch.Tensor) -> torch.nn.Parameter:
     return new
 
 
-def _as_bytes(tensor: torch.Tensor) -> torch.Tensor:
-    return held_here(tensor).detach().reshape(-1).view(torch.uint8)
+def _erase(tensor: torch.Tensor) -> None:
+    part = held_here(tensor).detach()
+    if part.is_floating_point():
+        part.fill_(torch.nan)
+    else:
+        part.view(-1).view(torch.uint8).fill_(_NO_VALUE)
+
+
+def _lacks_value(tensor: torch.Tensor) -> bool:
+    part = held_here(tensor).detach()
+    if part.is_meta or part.numel() == 0:
+        return part.is_meta
+    if part.is_floating_point():
+        return bool(part.isnan().all())
+    return bool((part.reshape(-1).view(torch.uint8) == _NO_VALUE).all())
+
+
+def _list_tensors(
+    model: torch.nn.Module, optimizer: torch.optim.Optimizer
+) -> dict[str, torch.Tensor]:
+    parameters = dict(model.named_parameters())
+    kept = {
+        f"{key} of {name}": value
+        for name, parameter in parameters.items()
+        for key, value in sorted(optimizer.state.get(parameter, {}).items())
+        if torch.is_tensor(value)
+    }
+    return parameters | dict(model.named_buffers()) | kept
 
 
 def _replace(
@@ -105,11 +138,13 @@ def _replace(
                 setattr(module, name, new[old])
     for group in optimizer.param_groups:
         group["params"][:] = [new.get(old, old) for old in group["params"]]
-    for old, parameter in new.items():
-        if state := optimizer.state.pop(old, None):
-            optimizer.state[parameter] = {
-                k: like(x, parameter) for k, x in state.items()
-            }
+    for old, state in list(optimizer.state.items()):
+        del optimizer.state[old]
+        values = {
+            k: new.get(x, x) if torch.is_tensor(x) else x for k, x in state.items()
+        }
+        parameter = new.get(old, old)
+        optimizer.state[parameter] = {k: like(x, parameter) for k, x in values.items()}
 
 
 class Placement:
@@ -135,47 +170,44 @@ class Placement:
 
     def place(self, model: torch.nn.Module, optimizer: torch.optim.Optimizer) -> None:
         """Gives every rank its part of rank 0's tensors."""
-        if (job := self._job).mesh is None:
+        job, tensors = self._job, _list_tensors(model, optimizer)
+        lacking = job.compare(tensors)
+        if job.mesh is None:
             return
         wanted = _read_annotations(self._annotations, model, job)
         parameters = dict(model.named_parameters())
+        for name, x in parameters.items():
+            if is_sharded(x) and not wanted.get(x, {}).items() <= splits_of(x).items():
+                raise Error(f"{name} is split already, and not as shard asks")
         if self._shards_all:
             wanted |= {
                 x: _add_data_split(x, wanted.get(x, {}), job)
                 for x in parameters.values()
             }
-        tensors = parameters | dict(model.named_buffers())
-        kept = {
-            f"{key} of {name}": value
-            for name, parameter in parameters.items()
-            for key, value in sorted(optimizer.state.get(parameter, {}).items())
-            if torch.is_tensor(value)
-        }
-        lacking = job.compare(tensors | kept)
         new: dict[torch.Tensor, torch.Tensor] = {}
         # One at a time, since the whole model may not fit.
-        for name, old in (tensors | kept).items():
+        for name, old in tensors.items():
             value = old.to("meta") if name in lacking else job.adopt(old)
             splits = {} if is_sharded(old) else wanted.get(old, {})
             if splits or value.is_meta:
                 value = split(value, job.mesh, splits)
             if name in lacking:
-                _as_bytes(value).fill_(_NO_VALUE)
+                _erase(value)
             if value is not old:
                 new[old] = _as_parameter(value, old) if name in parameters else value
         _replace(model, optimizer, new)
         self._awaits_values |= bool(lacking)
 
-    def check_values(self, model: torch.nn.Module) -> None:
+    def check_values(
+        self, model: torch.nn.Module, optimizer: torch.optim.Optimizer
+    ) -> None:
         """Before the first call of a model that has started on the meta device."""
         if not self._awaits_values:
             return
-        tensors = dict(model.named_parameters()) | dict(model.named_buffers())
+        tensors = _list_tensors(model, optimizer)
         for name, tensor in tensors.items():
-            if tensor.is_meta or (
-                (data := _as_bytes(tensor)).numel() and (data == _NO_VALUE).all()
-            ):
-                is_saved = name in model.state_dict()
+            if _lacks_value(tensor):
+                is_saved = name in model.state_dict() or " of " in name
                 raise Error(
                     f"{name} has started on the meta device, and has no value yet; "
                     + (

@@ -15,7 +15,7 @@ from graph_opt.interrupts import deferred_interrupts
 from graph_opt.training.hyperparameters import Hyperparameters
 from graph_opt.training.loss_scale import LossScale
 from graph_opt.training.rules import Rule
-from graph_opt.training.shards import from_part, own_part
+from graph_opt.training.shards import from_part, mixing_whole_tensors, own_part
 
 
 @dataclass
@@ -229,7 +229,8 @@ class OwnStepPlan(Plan):
                 parameter.grad = (
                     None if gradient is None else from_part(gradient, parameter)
                 )
-            self._settings.optimizer.step()
+            with mixing_whole_tensors(parameters):
+                self._settings.optimizer.step()
         finally:
             for parameter, gradient in zip(parameters, own, strict=True):
                 parameter.grad = gradient

@@ -1,6 +1,7 @@
 """Parameters of which each rank keeps a part. They are DTensors."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
@@ -61,6 +62,17 @@ def own_part(tensor: Any) -> torch.Tensor:
     block = torch.zeros_like(block, device=part.device)
     tensor._local_tensor = block[tuple(map(slice, part.shape))].copy_(part.detach())
     return block
+
+
+def mixing_whole_tensors(
+    tensors: Iterable[torch.Tensor],
+) -> AbstractContextManager[None]:
+    """Lets one op take both DTensors and others, as `foreach` optimizers do."""
+    if not any(map(is_sharded, tensors)):
+        return nullcontext()
+    from torch.distributed.tensor.experimental import implicit_replication
+
+    return implicit_replication()
 
 
 def whole(value: Any) -> Any:

@@ -153,7 +153,7 @@ class TrainStep:
                 if trains:
                     _check_batch(batch)
                 self._follow_parameters()
-                self._placement.check_values(self.model)
+                self._placement.check_values(self.model, self.optimizer)
                 update = self._update if trains else None
                 run = self._programs.prepare(self._parameters, batch, update)
             return run()

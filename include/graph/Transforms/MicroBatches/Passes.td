@@ -137,7 +137,8 @@ def BeginEndOverlapInline
 
     Not handled, and so not counted: declarations, recursive functions,
     functions of several blocks, closures that are arguments or come out of a
-    region, and closures made more than 16 calls down.
+    region, and closures made more than 16 calls down. A module with the brief weights
+    of `--shard-weights` stays closed.
   }];
   let options = [
     Option<"requireBackward", "require-backward", "bool", "true",

@@ -3,6 +3,7 @@
 #include "GainEstimator.h"
 
 #include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/Sharding/Marks.h"
 #include "graph/Transforms/MicroBatches/Passes.h"
 #include "graph/Transforms/Remarks.h"
 
@@ -12,6 +13,14 @@ namespace mlir::graph {
 #include "graph/Transforms/MicroBatches/Passes.h.inc"
 
 namespace {
+
+bool hasBriefCollectives(ModuleOp module) {
+  auto find = [](Operation *op) {
+    return op->hasAttr(marks::brief) ? WalkResult::interrupt()
+                                     : WalkResult::advance();
+  };
+  return module.walk(find).wasInterrupted();
+}
 
 struct BeginEndOverlapInline
     : impl::BeginEndOverlapInlineBase<BeginEndOverlapInline> {
@@ -34,11 +43,16 @@ struct BeginEndOverlapInline
     for (ModuleOp module : listModules(root)) {
       FunctionGraph functions(module);
       EndOpener opener(functions, requireBackward, growth);
+      bool areCellsCommunicating = hasBriefCollectives(module);
       std::optional<GainEstimator> gains;
       if (select == "cost")
         gains.emplace(module, opener, *machine);
       for (FunctionOpInterface function : functions.getBottomUp()) {
         auto decisions = opener.open(function, [&] {
+          if (areCellsCommunicating)
+            return EndSelection::none(
+                "gathers brief weights itself, and opened would hold their "
+                "gradients twice");
           return gains ? gains->select(function) : EndSelection::all();
         });
         if (growth.isExhausted())
