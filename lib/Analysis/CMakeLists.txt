@@ -9,6 +9,7 @@ graph_layer(Analysis
     FunctionGraph.cpp
     LiveBytes.cpp
     Machine.cpp
+    PipelineSimulation.cpp
     PlannedSizes.cpp
     ProgramOrder.cpp
     Redistribution/AxisSearch.cpp

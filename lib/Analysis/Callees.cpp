@@ -2,7 +2,7 @@
 
 #include "graph/Analysis/Callees.h"
 
-#include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/Closures.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -57,6 +57,12 @@ ArrayRef<Operation *> Callees::lookup(Operation *op) const {
       return {};
     return found->second;
   }
+  // The stages of a pipeline often have closures of one type.
+  if (PartialOp maker = findMaker(cast<Value>(callable), [&](StringAttr name) {
+        return byName.lookup(FlatSymbolRefAttr::get(name));
+      }))
+    if (auto found = byName.find(maker.getCalleeAttr()); found != byName.end())
+      return found->second;
   auto found = byType.find(cast<Value>(callable).getType());
   return found == byType.end() ? ArrayRef<Operation *>()
                                : found->second.targets.getArrayRef();

@@ -4,6 +4,7 @@
 
 #include "graph/Analysis/LinkQueue.h"
 #include "graph/Dialect/CollectiveOps.h"
+#include "graph/Dialect/Sharding/Marks.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
@@ -13,7 +14,8 @@ using Kind = Timeline::Kind;
 DenseMap<Operation *, Role> graph::findRoles(Block &block) {
   DenseMap<Operation *, Role> roles;
   auto function = dyn_cast<FunctionOpInterface>(block.getParentOp());
-  if (!function || !function.isPublic())
+  if (!function ||
+      !(function.isPublic() || function->hasAttr(marks::pipelineRank)))
     return roles;
   auto isLight = [](Operation &op) {
     return !op.getNumRegions() && !isa<CallOpInterface>(op) && !countFlops(&op);
@@ -36,7 +38,7 @@ DenseMap<Operation *, Role> graph::findRoles(Block &block) {
         }))
       continue;
     toResults.insert(&op);
-    if (isa<CollectiveOpInterface>(op))
+    if (isa<CollectiveOpInterface>(op) && !op.hasTrait<PointToPoint>())
       roles.try_emplace(&op, Role::Gradients);
   }
   return roles;
@@ -121,7 +123,8 @@ Totals Simulator::getTotals(Operation *op) const {
   return totals;
 }
 
-Totals Simulator::simulate(Block &block) {
+Totals Simulator::simulate(Block &block,
+                           function_ref<double(Operation *, double)> getWait) {
   Run run;
   Totals &totals = run.totals;
   double &now = totals.time;
@@ -139,7 +142,12 @@ Totals Simulator::simulate(Block &block) {
       totals.exposed[span.role] += stall;
       now += stall;
     };
-    if (auto collective = dyn_cast<CollectiveOpInterface>(op)) {
+    if (getWait && op.hasTrait<PointToPoint>()) {
+      double wait = getWait(&op, now);
+      span.kind = Kind::Wait;
+      totals.waiting += wait;
+      now += wait;
+    } else if (auto collective = dyn_cast<CollectiveOpInterface>(op)) {
       TransferCost cost = getTransferCost(&op, machine, sizes);
       totals.communication[span.role] += cost.getTime();
       run.wire += cost.wire;
@@ -216,7 +224,7 @@ Timeline Simulator::getTimeline(FunctionOpInterface function,
   for (size_t next = 0; next < visits.size(); ++next) {
     Visit visit = visits[next];
     for (const Run::Span &span : visit.run->spans) {
-      Operation *carrier = span.kind == Kind::Wait
+      Operation *carrier = isa<WaitOp>(span.op)
                                ? span.op->getOperand(0).getDefiningOp()
                                : span.op;
       double begin = visit.begin + span.begin;
@@ -257,5 +265,8 @@ FailureOr<Timeline> graph::simulate(ModuleOp module, StringRef entry,
   if (!function || function.isExternal())
     return emitError(module.getLoc(), "cannot simulate @")
            << entry << ": the module has no such function with a body";
-  return Simulator(module, machine).getTimeline(function);
+  Simulator simulator(module, machine);
+  if (auto ranks = simulator.findPipelineRanks(function); !ranks.empty())
+    return simulator.playPipeline(ranks);
+  return simulator.getTimeline(function);
 }

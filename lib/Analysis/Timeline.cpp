@@ -24,6 +24,15 @@ StringRef graph::getKindName(Timeline::Kind kind) {
   return names[size_t(kind)];
 }
 
+double Timeline::getBubble() const {
+  double busy = 0;
+  for (const Totals &own : llvm::make_second_range(ranks))
+    busy += own.time - own.waiting;
+  return ranks.empty() || totals.time == 0
+             ? 0
+             : 1 - (busy / (totals.time * double(ranks.size())));
+}
+
 std::string graph::describeLocation(Location loc) {
   SmallVector<std::string, 2> parts;
   if (auto name = loc->findInstanceOf<NameLoc>())
@@ -99,7 +108,7 @@ static void writeEvent(json::OStream &out, const Timeline::Event &event) {
 static void writeSample(json::OStream &out, Timeline::MemorySample sample) {
   out.attribute("ph", "C");
   out.attribute("name", "memory");
-  out.attribute("pid", 0);
+  out.attribute("pid", sample.rank);
   writeTime(out, "ts", sample.time);
   out.attributeObject("args", [&] { out.attribute("bytes", sample.bytes); });
 }
@@ -118,17 +127,26 @@ static void writeEvents(json::OStream &out, const Timeline &timeline) {
 llvm::Error graph::writeTrace(const Timeline &timeline, StringRef path) {
   return writeOutput(path, [&](raw_ostream &stream) {
     const Totals &totals = timeline.totals;
+    json::Object figures{{"simulated", timeline.isSimulated},
+                         {"devices", timeline.devices},
+                         {"step", totals.time},
+                         {"compute", totals.compute},
+                         {"communication", toJson(totals.communication)},
+                         {"exposed", toJson(totals.exposed)},
+                         {"peak_bytes", totals.peakBytes}};
+    json::Array ranks;
+    for (const auto &[rank, own] : timeline.ranks)
+      ranks.push_back(json::Object{{"rank", rank},
+                                   {"compute", own.compute},
+                                   {"exposed", toJson(own.exposed)},
+                                   {"peak_bytes", own.peakBytes}});
+    if (!ranks.empty()) {
+      figures["bubble"] = timeline.getBubble();
+      figures["ranks"] = std::move(ranks);
+    }
     json::OStream out(stream);
     out.object([&] {
-      out.attribute(
-          "otherData",
-          json::Object{{"simulated", timeline.isSimulated},
-                       {"devices", timeline.devices},
-                       {"step", totals.time},
-                       {"compute", totals.compute},
-                       {"communication", toJson(totals.communication)},
-                       {"exposed", toJson(totals.exposed)},
-                       {"peak_bytes", totals.peakBytes}});
+      out.attribute("otherData", std::move(figures));
       out.attributeArray("traceEvents", [&] { writeEvents(out, timeline); });
     });
     stream << '\n';

@@ -4,6 +4,7 @@ graph_layer(GraphDialect
     Assembly.cpp
     Axes.cpp
     BoundPrims.cpp
+    Closures.cpp
     CollectiveOps.cpp
     Composites/ActivationOps.cpp
     Composites/AttentionOps.cpp

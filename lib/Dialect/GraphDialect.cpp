@@ -33,9 +33,9 @@ struct GraphInliner : DialectInlinerInterface {
 
   bool isLegalToInline(Operation *call, Operation *callee, bool) const final {
     // A func-graph has one block, so it cannot take in a body of several.
-    // A stage would be lost before --step-parallel has judged it.
+    // A stage would be lost before the pass that it is for has read it.
     return !isLazyCell(callee) && !callee->hasAttr(marks::stage) &&
-           !call->hasAttr(marks::keepClosed) &&
+           !call->hasAttr(marks::stage) && !call->hasAttr(marks::keepClosed) &&
            callee->getRegion(0).hasOneBlock();
   }
   bool isLegalToInline(Region *, Region *body, bool, IRMapping &) const final {

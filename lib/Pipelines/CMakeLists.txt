@@ -1,5 +1,5 @@
 graph_layer(Pipelines
-  USES Concats Accumulation Layout Partition Optimizer Recompute
+  USES Concats Accumulation Layout Partition Optimizer Recompute Pipeline
     UpstreamToGraph Closures Recurrences GraphToRuntime Fusion Buffers
     MachineCode Verifier Report
   HEADERS graph/Registration.h graph/Transforms/Passes.h

@@ -48,6 +48,19 @@ static SmallVector<std::unique_ptr<Pass>> listPasses(const Options &options) {
   add(createChunkCrossEntropy());
   // This goes early, while the ops that carry strategies are all there.
   add(createStepParallel({.ifNeeded = true}));
+  // These go while the optimizer's composites are whole.
+  auto onMachine = [&](auto own) {
+    own.machineFile = options.machine;
+    own.computeRate = options.computeRate;
+    own.memoryBandwidth = options.memoryBandwidth;
+    own.linkLatency = options.linkLatency;
+    own.linkBandwidth = options.linkBandwidth;
+    return own;
+  };
+  add(createSplitStages(onMachine(SplitStagesOptions{
+      .memoryLimit = options.memoryLimit, .ifNeeded = true})));
+  add(createSchedulePipeline(
+      onMachine(SchedulePipelineOptions{.ifNeeded = true})));
   // Matrix products inside composites can accumulate only once they are in
   // sight. Each lowering expands what only the other target has a kernel for.
   add(createInlineComposites({Target::Cpu, Target::Cuda}));

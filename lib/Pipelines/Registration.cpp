@@ -53,6 +53,7 @@ void graph::registerPasses() {
     registerMicroBatchesPasses();
     registerOptimizerPasses();
     registerRecomputePasses();
+    registerPipelinePasses();
     registerUpstreamToGraphPasses();
     registerClosuresPasses();
     registerRecurrencesPasses();

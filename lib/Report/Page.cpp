@@ -103,15 +103,26 @@ void DataWriter::writeSimulation(const Report &report) {
                              {"linkBandwidth", machine.linkBandwidth}});
   out.attribute("totals", describeTotals(timeline.totals));
   writeTable("events", {"kind", "name", "location", "role"},
-             {"begin", "end", "bytes"}, [&] {
+             {"begin", "end", "bytes", "rank"}, [&] {
                for (const Timeline::Event &event : timeline.events)
-                 writeRow({getKindName(event.kind), event.name, event.location,
-                           getRoleName(event.role)},
-                          {event.begin, event.end, event.bytesMoved});
+                 writeRow(
+                     {getKindName(event.kind), event.name, event.location,
+                      getRoleName(event.role)},
+                     {event.begin, event.end, event.bytesMoved, event.rank});
              });
+  out.attribute("bubble", timeline.getBubble());
+  writeTable("ranks", {}, {"rank", "peakBytes"}, [&] {
+    for (const auto &[rank, own] : timeline.ranks)
+      writeRow({}, {rank, own.peakBytes});
+  });
+  // Of a pipeline, the curve is that of the rank with the highest peak.
+  auto fullest = llvm::find_if(timeline.ranks, [&](const auto &rank) {
+    return rank.second.peakBytes == timeline.totals.peakBytes;
+  });
   writeTable("memory", {}, {"time", "bytes"}, [&] {
-    for (auto [time, bytes] : timeline.memory)
-      writeRow({}, {time, bytes});
+    for (auto [time, bytes, rank] : timeline.memory)
+      if (fullest == timeline.ranks.end() || rank == fullest->first)
+        writeRow({}, {time, bytes});
   });
 }
 

@@ -3,6 +3,7 @@ graph_layer(PassSupport
   SOURCES
     DeadOps.cpp
     EachFunction.cpp
+    FunctionBuilding.cpp
     GrowthBudget.cpp
     Journal.cpp
     Remarks.cpp)

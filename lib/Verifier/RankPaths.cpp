@@ -2,6 +2,7 @@
 
 #include "RankPaths.h"
 
+#include "graph/Dialect/Closures.h"
 #include "graph/Dialect/CollectiveOps.h"
 #include "graph/Dialect/Runtime/RuntimeOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -25,9 +26,18 @@ static Attribute describeType(Value value) {
 static std::optional<Meeting> readLoweredMeeting(rt::CallOp call) {
   using enum rt::Routine;
   auto options = dyn_cast<rt::CollectiveOptionsAttr>(call.getOptions());
-  if (!options ||
-      llvm::is_contained({send, receive, local_slice}, call.getRoutine()))
+  if (!options || call.getRoutine() == local_slice)
     return std::nullopt;
+  if (llvm::is_contained({send, receive}, call.getRoutine()))
+    return Meeting{call,
+                   stringifyRoutine(call.getRoutine()),
+                   options.getGroups(),
+                   options.getGroupSize(),
+                   describeType(call.getRoutine() == send
+                                    ? call.getInputs()[0]
+                                    : call.getOutputs()[0]),
+                   {},
+                   options.getTag().value_or(0)};
   Builder builder(call);
   return Meeting{
       call,
@@ -43,9 +53,17 @@ std::optional<Meeting> verifier::readMeeting(Operation *op) {
   if (auto call = dyn_cast<rt::CallOp>(op))
     return readLoweredMeeting(call);
   auto collective = dyn_cast<CollectiveOpInterface>(op);
-  if (!collective || op->hasTrait<PointToPoint>())
+  if (!collective)
     return std::nullopt;
   Builder builder(op->getContext());
+  auto groups = builder.getDenseI64ArrayAttr(
+      llvm::to_vector(collective.getGroups().getValues<int64_t>()));
+  if (auto send = dyn_cast<SendOp>(op))
+    return Meeting{op, "send",       groups, 2, describeType(send.getX()),
+                   {}, send.getTag()};
+  if (auto receive = dyn_cast<ReceiveOp>(op))
+    return Meeting{op, "receive",       groups, 2, describeType(receive),
+                   {}, receive.getTag()};
   Value x = op->getOperand(0);
   NamedAttrList parameters;
   op->getName().populateInherentAttrs(op, parameters);
@@ -59,13 +77,9 @@ std::optional<Meeting> verifier::readMeeting(Operation *op) {
   Attribute key = builder.getArrayAttr(
       {op->getName().getIdentifier(),
        parameters.getDictionary(op->getContext()), describeType(x)});
-  return Meeting{op,
-                 op->getName().stripDialect(),
-                 builder.getDenseI64ArrayAttr(llvm::to_vector(
-                     collective.getGroups().getValues<int64_t>())),
-                 collective.getGroupSize(),
-                 key,
-                 {x.getAsOpaquePointer(), key}};
+  return Meeting{op,     op->getName().stripDialect(),
+                 groups, collective.getGroupSize(),
+                 key,    {x.getAsOpaquePointer(), key}};
 }
 
 /// The tensor or buffer in which the op gives the rank's number, or null.
@@ -80,8 +94,13 @@ RankPaths::RankPaths(ModuleOp module, SymbolTableCollection &symbols)
     : symbols(symbols) {
   if (!module
            .walk([](Operation *op) {
-             return getRankNumber(op) ? WalkResult::interrupt()
-                                      : WalkResult::advance();
+             auto call = dyn_cast<rt::CallOp>(op);
+             return getRankNumber(op) || op->hasTrait<PointToPoint>() ||
+                            (call && llvm::is_contained({rt::Routine::send,
+                                                         rt::Routine::receive},
+                                                        call.getRoutine()))
+                        ? WalkResult::interrupt()
+                        : WalkResult::advance();
            })
            .wasInterrupted())
     return;
@@ -91,6 +110,7 @@ RankPaths::RankPaths(ModuleOp module, SymbolTableCollection &symbols)
   module.walk([&](Operation *op) {
     if (std::optional<Meeting> meeting = readMeeting(op)) {
       meetings.try_emplace(op, *meeting);
+      hasMessages |= meeting->tag.has_value();
       pending.push_back(op);
       for (int64_t rank : meeting->groups.asArrayRef())
         ranks = std::max(ranks, std::min(rank, maxDevices) + 1);
@@ -246,7 +266,7 @@ void RankPaths::follow(Operation *op, int64_t rank, bool hasDiverged,
       size_t before = path.meetings.size();
       enter(loop.getRegion());
       // If all ranks do the same in it, a trip stands for all.
-      if (!hasDiverged && forks == numForks)
+      if (!hasDiverged && forks == numForks && !hasMessages)
         return;
       if (!count)
         path.firstUncertain = std::min(path.firstUncertain, before);
@@ -257,12 +277,18 @@ void RankPaths::follow(Operation *op, int64_t rank, bool hasDiverged,
   Operation *callee = call && !isa<ApplyOp>(op)
                           ? call.resolveCallableInTable(&symbols)
                           : nullptr;
+  auto lookUp = [&](StringAttr name) {
+    return symbols.lookupNearestSymbolFrom(op, name);
+  };
+  if (auto apply = dyn_cast<ApplyOp>(op))
+    if (PartialOp maker = findMaker(apply.getClosure(), lookUp))
+      callee = lookUp(maker.getCalleeAttr().getAttr());
   if (callee && callStack.size() < maxCallDepth && callStack.insert(callee)) {
     enter(callee->getRegion(0));
     callStack.pop_back();
     return;
   }
-  if (!call || hasDiverged)
+  if (!call || hasDiverged || hasMessages)
     giveUp();
   llvm::for_each(op->getRegions(), enter);
 }

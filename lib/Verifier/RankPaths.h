@@ -22,9 +22,13 @@ struct Meeting {
   Attribute key;
   /// Equal for ops that do the same to the same value.
   std::pair<const void *, Attribute> identity;
+  /// Of a send or a receive alone.
+  std::optional<int64_t> tag;
+
+  bool isSend() const { return name == "send"; }
 };
 
-/// Nothing for other ops, and for sends and receives, which match by tag.
+/// Nothing for an op that does not communicate.
 std::optional<Meeting> readMeeting(Operation *op);
 
 struct Path {
@@ -40,7 +44,9 @@ public:
   RankPaths(ModuleOp module, SymbolTableCollection &symbols);
 
   /// Whether some collective might be issued by some ranks alone.
-  bool mayDiverge() const { return !conditions.empty() && !meetings.empty(); }
+  bool mayDiverge() const {
+    return hasMessages || (!conditions.empty() && !meetings.empty());
+  }
 
   /// The path of each rank, valid until the next call. Empty past the limits.
   std::vector<const Path *> follow(FunctionOpInterface entry);
@@ -52,6 +58,7 @@ private:
 
   SymbolTableCollection &symbols;
   int64_t ranks = 0;
+  bool hasMessages = false;
   DenseMap<Operation *, Meeting> meetings;
   /// The ops that hold a collective, or may call one.
   DenseSet<Operation *> communicating;

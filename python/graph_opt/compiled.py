@@ -363,6 +363,8 @@ def compile_rank(
     split = f",step-parallel{{if-needed devices={ranks}}}" if ranks > 1 else ""
     if split and options["optimize"]:
         split = f",{BEFORE_PARTITIONING}{split}"
+    elif split:
+        split += ",split-stages{if-needed},schedule-pipeline{if-needed}"
     pipeline = BINDING + split + (f",{_OPTIMIZATION}" if options["optimize"] else "")
     place = _cache_place(options["cache"])
     per_rank, limit = options["per_rank"], options["memory_limit"]

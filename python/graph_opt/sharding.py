@@ -13,6 +13,7 @@ from graph_opt.sharding_types import Layout as Layout
 from graph_opt.sharding_types import Strategy as Strategy
 
 _CHUNK_AXIS = "interleaved_parallel"
+_PAIRED_SCHEDULES = "interleaved", "zero-bubble-v"
 
 
 def is_strategy(annotation: Sequence[Any]) -> bool:
@@ -20,6 +21,17 @@ def is_strategy(annotation: Sequence[Any]) -> bool:
         isinstance(entry, list | tuple) and any(isinstance(x, int) for x in entry)
         for entry in annotation
     )
+
+
+def _count_ranks(
+    devices: int | None, stages: int | Sequence[str] | None, schedule: str | None
+) -> int | None:
+    """Of the pipeline, if there is one."""
+    if stages is None:
+        return None if schedule is None else devices
+    count = stages if isinstance(stages, int) else len(stages) + 1
+    needed = max(count // (2 if schedule in _PAIRED_SCHEDULES else 1), 1)
+    return min(needed, devices or needed)
 
 
 def shard(
@@ -34,6 +46,8 @@ def shard(
     fusion: Mapping[str, int] | None = None,
     own_statistics: bool | None = None,
     sequence_parallel: bool | None = None,
+    stages: int | Sequence[str] | None = None,
+    schedule: str | None = None,
 ) -> None:
     """Marks the module for partitioning. If that fails, nothing changes.
 
@@ -47,6 +61,9 @@ def shard(
 
     With `own_statistics`, batch norms other than `SyncBatchNorm` measure each rank's
     rows alone. `sequence_parallel` splits the tokens between tensor-parallel layers.
+
+    `stages` is a count, or the layers at which stages 1, 2, ... begin. The pipeline's
+    ranks are the mesh's "pp", or else as many as the stages and `schedule` need.
     """
     tensors: list[dict[str, object]] = []
     ops = []
@@ -60,13 +77,21 @@ def shard(
             tensors.append({"name": name, "layout": layout})
     strategies: dict[str, object] = {"version": 1, "tensors": tensors, "ops": ops}
     try:
-        if mesh is not None:
-            strategies["mesh"] = list(dict(mesh).items())
-            strategies["devices"] = math.prod(
-                size for axis, size in dict(mesh).items() if axis != _CHUNK_AXIS
-            )
+        axes = dict(mesh or {})
+        if devices is None and mesh is not None:
+            devices = math.prod(n for axis, n in axes.items() if axis != _CHUNK_AXIS)
+        ranks = axes.pop("pp", None) or _count_ranks(devices, stages, schedule)
+        if ranks and devices is not None:
+            if devices % ranks:
+                raise Error(f"{devices} devices do not divide among {ranks} stages")
+            devices = devices // ranks if devices != ranks else None
+        if axes or (mesh is not None and not ranks):
+            strategies["mesh"] = list(axes.items())
         settings = {
             "devices": devices,
+            "pipeline": ranks,
+            "cut": stages,
+            "schedule": schedule,
             "shard_optimizer": shard_optimizer,
             "shard_threshold": shard_threshold,
             "shard_size": shard_size,

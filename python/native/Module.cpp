@@ -102,6 +102,13 @@ graph::GradientMarks Module::getGradientMarks() {
   return GradientMarks::read(entry);
 }
 
+std::vector<int64_t> Module::getListMark(const std::string &name) {
+  std::lock_guard lock(mutex);
+  Operation *entry = module->lookupSymbol("main");
+  auto list = entry ? entry->getAttrOfType<DenseI64ArrayAttr>(name) : nullptr;
+  return list ? list.asArrayRef().vec() : std::vector<int64_t>();
+}
+
 std::string Module::print(bool locations) {
   std::lock_guard lock(mutex);
   std::string text;

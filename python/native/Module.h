@@ -36,6 +36,8 @@ public:
 
   /// Those of `main`.
   GradientMarks getGradientMarks();
+  /// An array<i64> that marks @main; empty if there is none.
+  std::vector<int64_t> getListMark(const std::string &name);
 
   std::string print(bool locations);
   /// Returns the passes' warnings.

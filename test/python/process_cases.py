@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from functools import partial
 
 import mesh_cases
+import pipeline_cases
 import pytest
 import torch
 import torch.distributed as dist
@@ -446,4 +447,4 @@ def dies_saving():
 
 
 if __name__ == "__main__":
-    run_cases(vars(mesh_cases) | globals())
+    run_cases(vars(mesh_cases) | vars(pipeline_cases) | globals())

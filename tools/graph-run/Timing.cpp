@@ -32,6 +32,13 @@ static void printSimulated(raw_ostream &os, const Timeline &timeline) {
                      totals.time * 1e3, totals.compute * 1e3,
                      totals.exposed.getTotal() * 1e3,
                      totals.communication.getTotal() * 1e3);
+  if (!timeline.ranks.empty())
+    os << llvm::format("bubble %.1f%%\n", timeline.getBubble() * 100);
+  for (const auto &[rank, own] : timeline.ranks)
+    os << "rank " << rank
+       << llvm::format(": compute %.3f ms, exposed %.3f ms, peak %.1f MiB\n",
+                       own.compute * 1e3, own.exposed.getTotal() * 1e3,
+                       double(own.peakBytes) / (1 << 20));
 }
 
 static FailureOr<std::vector<RankTimes>> runProbe(Tracer &tracer,

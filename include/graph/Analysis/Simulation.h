@@ -11,7 +11,7 @@
 
 namespace mlir::graph {
 
-/// The collectives of a public function's block that are not `Role::Other`:
+/// The collectives of a public or a rank's function that are not `Role::Other`:
 /// gathers of its arguments, and those whose results it only returns. Kernels
 /// without FLOPs, and other such collectives, may lie between.
 DenseMap<Operation *, Role> findRoles(Block &block);
@@ -34,7 +34,15 @@ public:
 
   /// Simulates the block as it now stands. Its callers and the blocks around it
   /// keep their figures until they are simulated again.
-  Totals simulate(Block &block);
+  /// `getWait` takes a send or a receive and its time, and says how long it
+  /// holds the rank up. Without it, each takes its transfer's time.
+  Totals simulate(Block &block,
+                  function_ref<double(Operation *, double)> getWait = {});
+
+  /// The function of each rank, if --schedule-pipeline has written the step.
+  SmallVector<FunctionOpInterface>
+  findPipelineRanks(FunctionOpInterface step) const;
+  FailureOr<Timeline> playPipeline(ArrayRef<FunctionOpInterface> functions);
 
   /// The figures of the block's latest simulation.
   Totals getTotals(Block &block) const;

@@ -32,6 +32,8 @@ struct Totals {
   TimeByRole communication, exposed;
   /// Without arguments and constants.
   int64_t peakBytes = 0;
+  /// For which a pipeline's rank stands at its receives.
+  double waiting = 0;
 };
 
 struct Timeline {
@@ -61,13 +63,20 @@ struct Timeline {
   struct MemorySample {
     double time;
     int64_t bytes;
+    int64_t rank = 0;
   };
+
+  /// The share of the step in which a pipeline's ranks have nothing to do.
+  double getBubble() const;
 
   std::vector<Event> events;
   std::vector<MemorySample> memory;
   Totals totals;
   bool isSimulated = false;
   int64_t devices = 1;
+  /// Of a pipeline: each rank's first device, and its figures. `totals` is then
+  /// of the rank that ends last, but for the highest peak.
+  std::vector<std::pair<int64_t, Totals>> ranks;
 };
 
 StringRef getKindName(Timeline::Kind kind);

@@ -78,7 +78,7 @@ class Graph_CollectiveOp<string mnemonic, string clauses = "", list<Trait> trait
 
 def Graph_RankOp : Graph_Op<"rank", [Graph_RankDependent, Pure]> {
   let summary = "The number of the rank that runs the op";
-  let description = [{ A pipeline stage is an `scf.if` on it. }];
+  let description = [{ A pipeline branches on it. }];
   let results = (outs Graph_ScalarI64:$result);
   let builders = [OpBuilder<(ins), [{
     $_state.addTypes(::mlir::RankedTensorType::get({}, $_builder.getI64Type()));
@@ -233,13 +233,16 @@ def Graph_SendOp : Graph_Op<"send", [Graph_PointToPoint] # Graph_Communicates> {
   let hasVerifier = 1;
 }
 
-def Graph_ReceiveOp : Graph_Op<"receive", [Graph_PointToPoint] # Graph_Communicates> {
+def Graph_ReceiveOp : Graph_Op<"receive",
+    [Graph_PointToPoint, Graph_ShapeFromValues<0>] # Graph_Communicates> {
   let summary = "The next tensor with this tag from this rank's source";
-  let description = [{ `groups` is as for `send`. The type is static. }];
-  let arguments = (ins Graph_Groups:$groups, Graph_ZeroByDefault:$tag);
+  let description = [{ `groups` is as for `send`. A dynamic result needs the list of its sizes. }];
+  let arguments = (ins Optional<Graph_Sizes>:$shape, Graph_Groups:$groups,
+                       Graph_ZeroByDefault:$tag);
   let results = (outs Graph_Tensor:$result);
   let assemblyFormat = [{
-    `groups` custom<Groups>($groups) oilist(`tag` $tag) attr-dict `:` type($result)
+    (`(` $shape^ `:` type($shape) `)`)? `groups` custom<Groups>($groups)
+    oilist(`tag` $tag) attr-dict `:` type($result)
   }];
   let hasVerifier = 1;
 }

@@ -16,6 +16,7 @@
 #include "graph/Transforms/Optimizer/Passes.h"
 #include "graph/Transforms/Overlap/Passes.h"
 #include "graph/Transforms/Partition/Passes.h"
+#include "graph/Transforms/Pipeline/Passes.h"
 #include "graph/Transforms/Recompute/Passes.h"
 
 namespace mlir::graph {

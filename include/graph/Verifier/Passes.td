@@ -17,7 +17,9 @@ def VerifySchedule : Pass<"graph-verify-schedule", "::mlir::ModuleOp"> {
       an accumulation into one that was never covered;
     - a started collective without its wait, or whose buffers are touched before
       it;
-    - ranks that issue their collectives in different orders.
+    - ranks that issue their collectives in different orders;
+    - a send without its receive, one of another type, and ranks that wait for each
+      other, whose cycle it prints. A cycle that needs sends to block is a warning.
   }];
 }
 

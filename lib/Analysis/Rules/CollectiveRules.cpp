@@ -58,7 +58,12 @@ void graph::addCollectiveRules(MLIRContext &context) {
       likeFirstOperand);
   addRules<BroadcastOp, CollectivePermuteOp>(context, transfers,
                                              likeFirstOperand);
-  addRules<SendOp, ReceiveOp>(context, transfers, asDeclared);
+  addRules<SendOp>(context, transfers, asDeclared);
+  addRules<ReceiveOp>(context, transfers, [](ReceiveOp op, ShapeRules &rules) {
+    if (!op.getShape())
+      return SymbolicResults();
+    return SymbolicResults{rules.getListedType(op, op.getShape()).shape};
+  });
   addRules<ReduceScatterOp, CollectiveScatterOp>(context, transfers, split);
   addRules<AllGatherOp, CollectiveGatherOp>(
       context, transfers, [](auto op, ShapeRules &rules) {

@@ -116,9 +116,12 @@ static LogicalResult createCollectiveCalls(ModuleOp module,
       outputs.push_back(emit.createEmpty(
           shapes.get(result), getTensorType(result).getElementType()));
     }
+    // A receive's only operand is its sizes, which its output has now.
+    ValueRange inputs = op->getOperands().drop_front(
+        isa<ReceiveOp>(op) ? op->getNumOperands() : 0);
     auto call =
         rt::CallOp::create(emit.getBuilder(), ValueRange(outputs).getTypes(),
-                           options, *routine, op->getOperands(), outputs);
+                           options, *routine, inputs, outputs);
     if (call.isStart())
       createWaitCall(cast<WaitOp>(*op->user_begin()), call, shapes);
     shapes.replace(op, call.getResults());

@@ -60,12 +60,22 @@ std::optional<LogicalResult> graph::verifyShardingMark(Operation *op,
   if (name == marks::inLayouts || name == marks::outLayouts)
     return require(isListOf(value, isLayout),
                    "a list that names axes for each dimension of each tensor");
-  if (name == marks::stages)
+  if (name == marks::stages || name == marks::pipeline)
     return require(isa<ModuleOp>(op) && isAtLeast<1>(value),
                    "a positive i64 on a module");
-  if (name == marks::stage)
-    return require(isa<FunctionOpInterface>(op) && isAtLeast<0>(value),
-                   "a non-negative i64 on a function");
+  if (name == marks::stage || name == marks::pipelineRank)
+    return require(!isa<ModuleOp>(op) && isAtLeast<0>(value),
+                   "a non-negative i64 on a function or an op in one");
+  if (name == marks::cut)
+    return require(isa<ModuleOp>(op) &&
+                       (isAtLeast<1>(value) || isListOf(value, isName)),
+                   "a positive i64 or a list of names on a module");
+  if (name == marks::schedule)
+    return require(isa<ModuleOp>(op) && isName(value), "a string on a module");
+  if (name == marks::holders || name == marks::foreign)
+    return require(isa<FunctionOpInterface>(op) &&
+                       isa<DenseI64ArrayAttr>(value),
+                   "an array<i64> on a function");
   if (name == marks::partitioned)
     return require(isa<ModuleOp>(op) && isa<UnitAttr>(value),
                    "a unit attribute on a module");

@@ -20,9 +20,9 @@ function stackCalls(events) {
 }
 
 /** A blocking collective both fills the link and leaves the rank idle. */
-function makeLanes(events) {
+function makeLanesOfRank(events, title) {
   const ofKinds = (...kinds) => events.filter((event) => kinds.includes(event.kind));
-  const lanes = [
+  return [
     ...stackCalls(events).map((calls, depth) => ({
       label: depth ? "" : "Closed calls",
       height: 20,
@@ -30,7 +30,7 @@ function makeLanes(events) {
       colourOf: () => "call",
     })),
     {
-      label: "Compute",
+      label: title,
       height: 40,
       events: ofKinds("kernel", "wait", "blocking"),
       colourOf: (event) => (event.kind === "kernel" ? "kernel" : "exposed"),
@@ -42,6 +42,16 @@ function makeLanes(events) {
       colourOf: (event) => event.role,
     },
   ];
+}
+
+function makeLanes(events) {
+  const ranks = [...new Set(events.map((event) => event.rank))];
+  const lanes = ranks.flatMap((rank) =>
+    makeLanesOfRank(
+      events.filter((event) => event.rank === rank),
+      ranks.length > 1 ? `Rank ${rank}` : "Compute",
+    ),
+  );
   let top = AXIS_HEIGHT;
   for (const lane of lanes) {
     lane.top = top;

@@ -19,7 +19,7 @@ function showMachine({ entry, devices, machine }) {
     `${formatRate(machine.linkBandwidth, "B")} with a latency of ${formatTime(machine.linkLatency)}.`;
 }
 
-function showFigures(totals, remarks) {
+function showFigures({ totals, bubble }, ranks, remarks) {
   const { step, compute, peakBytes, roles } = totals;
   const sum = (key) => roles.reduce((total, role) => total + role[key], 0);
   const [communication, exposed] = [sum("time"), sum("exposed")];
@@ -33,6 +33,9 @@ function showFigures(totals, remarks) {
     ["Peak memory", formatBytes(peakBytes), "without arguments"],
     ["Rewrites made", formatCount(made), `${formatCount(remarks.length - made)} declined`],
   ];
+  if (ranks.length) figures.push(["Bubble", formatShare(bubble, 1), "of the ranks' time"]);
+  for (const { rank, peakBytes } of ranks)
+    figures.push([`Rank ${rank}`, formatBytes(peakBytes), "at its peak"]);
   for (const [name, figure, comment] of figures) {
     const parts = [element("dd", "figure", figure), element("dd", "muted", comment)];
     byId("figures").append(element("div", "", element("dt", "", name), ...parts));
@@ -60,7 +63,7 @@ function showSimulation(simulation, strings, remarks) {
   const { totals } = simulation;
   byId("simulation").hidden = false;
   showMachine(simulation);
-  showFigures(totals, remarks);
+  showFigures(simulation, readTable(simulation.ranks, strings), remarks);
   showRoles(totals.roles);
   const events = readTable(simulation.events, strings);
   return showTimeline({ events, memory: readTable(simulation.memory, strings), totals });

@@ -2,6 +2,7 @@
 
 #include "graph/Transforms/Collectives/Lockstep.h"
 
+#include "graph/Dialect/Sharding/Marks.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -22,6 +23,8 @@ bool graph::hasCollectives(Operation *root) {
 static bool mayDiverge(Operation *op, Replication &replication) {
   if (auto function = dyn_cast<FunctionOpInterface>(op))
     return !function.isExternal() && !function.getFunctionBody().hasOneBlock();
+  if (op->hasAttr(marks::pipelineRank))
+    return false;
   if (!isa<scf::IfOp, scf::ForOp>(op))
     return op->getNumRegions() > 0;
   auto loop = dyn_cast<scf::ForOp>(op);

@@ -180,7 +180,8 @@ struct StepParallel : impl::StepParallelBase<StepParallel> {
     std::optional<int64_t> outerRanks;
     if (withinRanks)
       outerRanks = std::max<int64_t>(std::exchange(count, 0), 1);
-    if (devices != 0 && !(ifNeeded && count != 0))
+    if (devices != 0 &&
+        !(ifNeeded && (count != 0 || module->hasAttr(marks::pipeline))))
       count = devices;
     if (count < 0 || count > maxDevices / outerRanks.value_or(1))
       return error() << "the device count must be from 1 to "

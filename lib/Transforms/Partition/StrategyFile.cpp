@@ -19,9 +19,12 @@ constexpr int64_t version = 1;
 
 /// In a file, a mark's key is its name without the dialect's prefix.
 constexpr StringLiteral moduleMarks[] = {
-    marks::devices,        marks::stages,          marks::mesh,
-    marks::shardOptimizer, marks::shardThreshold,  marks::shardSize,
-    marks::ownStatistics,  marks::sequenceParallel};
+    marks::devices,        marks::stages,
+    marks::mesh,           marks::shardOptimizer,
+    marks::shardThreshold, marks::shardSize,
+    marks::ownStatistics,  marks::sequenceParallel,
+    marks::pipeline,       marks::cut,
+    marks::schedule};
 constexpr StringLiteral opMarks[] = {marks::strategy, marks::mesh,
                                      marks::inLayouts, marks::outLayouts};
 

@@ -13,7 +13,7 @@ from graph_opt.interrupts import deferred_interrupts
 from graph_opt.training.shards import held_here, is_sharded, splits_of
 
 # Ranks are numbered in this order, so that tensor-parallel peers are neighbours.
-_AXES = "dp", "tp"
+_AXES = "pp", "dp", "tp"
 
 
 class _KnownToAllError(Error):
@@ -27,7 +27,7 @@ def _describe_failure(error: BaseException) -> str:
 class Job:
     """Of one process."""
 
-    ranks = dp = tp = 1
+    ranks = pp = dp = tp = 1
     rank = 0
     communicator: Communicator | None = None
     # Why the ranks' states may differ.
@@ -35,6 +35,17 @@ class Job:
 
     def __init__(self, mesh: Any) -> None:
         self.mesh = mesh
+
+    @property
+    def pipeline_rank(self) -> int:
+        return self.rank // (self.dp * self.tp)
+
+    def first_with_batch_of(self, rank: int) -> int:
+        """Ranks that differ only in pp and tp share their batch."""
+        return rank % (self.dp * self.tp) - rank % self.tp
+
+    def share(self, tensor: torch.Tensor, holder: int) -> None:
+        """Overwrites it with that of this rank's twin in pipeline rank `holder`."""
 
     def gather(
         self, doing: str, value: Any, same: Mapping[str, Any] | None = None
@@ -78,7 +89,7 @@ class ProcessJob(Job):
         from graph_opt.training.wire import connect
 
         super().__init__(mesh)
-        self.dp, self.tp = (sizes.get(axis, 1) for axis in _AXES)
+        self.pp, self.dp, self.tp = (sizes.get(axis, 1) for axis in _AXES)
         dims = [list(sizes).index(axis) for axis in _AXES if axis in sizes]
         members = mesh.mesh.movedim(dims, list(range(len(dims)))).flatten().tolist()
         self._wire = wire = connect(torch.distributed.group.WORLD, tuple(members))
@@ -118,11 +129,17 @@ class ProcessJob(Job):
             tensor = torch.empty_like(tensor, device=self.mesh.device_type)
         splits, tp = splits_of(tensor), self.tp
         sources = [
-            (rank - rank % tp) * ("dp" in splits) + rank % tp * ("tp" in splits)
+            self.first_with_batch_of(rank) * ("dp" in splits)
+            + rank % tp * ("tp" in splits)
             for rank in range(self.ranks)
         ]
         self._wire.broadcast(held_here(tensor), sources)
         return tensor
+
+    def share(self, tensor: torch.Tensor, holder: int) -> None:
+        inner = self.dp * self.tp
+        sources = [holder * inner + rank % inner for rank in range(self.ranks)]
+        self._wire.broadcast(tensor, sources)
 
     @contextmanager
     def agreeing(self) -> Iterator[None]:
@@ -166,8 +183,8 @@ def join(mesh: Any) -> Job:
     sizes = dict(zip(mesh.mesh_dim_names or (), mesh.shape, strict=False))
     if math.prod(sizes.get(axis, 1) for axis in _AXES) != mesh.size() or not sizes:
         raise Error(
-            'the mesh must have all its ranks in dimensions named "dp" and "tp", but '
-            f"it has {sizes or 'no names'}"
+            'the mesh must have all its ranks in dimensions named "dp", "tp" and "pp", '
+            f"but it has {sizes or 'no names'}"
         )
     if mesh.get_coordinate() is None:
         raise Error("this process is not in the mesh")

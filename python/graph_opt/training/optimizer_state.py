@@ -7,7 +7,7 @@ parameter that has no state yet gets zeros in its place, and is listed as such.
 import copy
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -55,9 +55,12 @@ def _list_entries(saved: Mapping[str, Any], unstepped: set[str]) -> set[str]:
 
 
 def save_optimizer(
-    model: torch.nn.Module, optimizer: Optimizer
+    model: torch.nn.Module, optimizer: Optimizer, gather: Callable[[Any], list[Any]]
 ) -> tuple[dict[str, Any], str]:
-    """As `get_optimizer_state_dict` gives it, and a text that says what it holds."""
+    """As `get_optimizer_state_dict` gives it, and a text that says what it holds.
+
+    Each rank of a pipeline leaves out the others' state, but `gather`s their texts.
+    """
     names = {parameter: name for name, parameter in model.named_parameters()}
     saved, unstepped = optimizer.state_dict(), []
     states = dict(saved["state"])
@@ -66,7 +69,9 @@ def save_optimizer(
     ):
         for number, parameter in zip(packed["params"], group["params"], strict=True):
             name = names[parameter]
-            if state := states.pop(number, None):
+            if parameter.is_meta:
+                states.pop(number, None)
+            elif state := states.pop(number, None):
                 states[name] = dict(state)
             elif parameter.requires_grad and name not in states:
                 states[name] = _probe(optimizer, group, parameter)
@@ -74,7 +79,9 @@ def save_optimizer(
         packed["params"] = [names[parameter] for parameter in group["params"]]
     saved = saved | {"state": states}
     entries = sorted(_list_entries(saved, set(unstepped)))
-    return saved, json.dumps({"unstepped": unstepped, "entries": entries})
+    each = gather({"unstepped": unstepped, "entries": entries})
+    lists = {key: sorted({x for own in each for x in own[key]}) for key in each[0]}
+    return saved, json.dumps(lists)
 
 
 def load_optimizer(
@@ -89,7 +96,11 @@ def load_optimizer(
     if groups != [list(group["params"]) for group in saved["param_groups"]]:
         raise Error("the saved optimizer has other parameters or groups than this one")
     unstepped = set(listed["unstepped"])
-    if lost := set(listed["entries"]) - _list_entries(saved, unstepped):
+    foreign = tuple(
+        f"['state'][{name!r}]" for name, x in parameters.items() if x.is_meta
+    )
+    wanted = {entry for entry in listed["entries"] if not entry.startswith(foreign)}
+    if lost := wanted - _list_entries(saved, unstepped):
         raise Error(
             f"the optimizer's {min(lost)} was saved, but has not been read, since "
             "dcp.load fills only what exists. Make schedulers and unfreeze weights "

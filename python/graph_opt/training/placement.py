@@ -1,6 +1,6 @@
 """Decides which part of each weight a rank keeps, and puts the model on its mesh."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from fnmatch import filter as match_glob
 from typing import Any
 
@@ -16,6 +16,8 @@ from graph_opt.training.shards import (
     like,
     split,
     splits_of,
+    whole,
+    without_data,
 )
 
 # Below this, a gather's latency outweighs the memory.
@@ -38,6 +40,8 @@ def _read_layout(
         for axis in (x for x in axes if x not in (None, "None")):
             if axis not in job.mesh.mesh_dim_names:
                 raise refuse(f"names {axis!r}, which the mesh does not have")
+            if axis == "pp":
+                raise refuse("names 'pp', whose ranks each hold whole layers")
             if axis in splits or dim in splits.values():
                 raise refuse("must give each axis a dimension of its own")
             if axis == "dp" and tensor.shape[dim] % job.dp:
@@ -158,6 +162,8 @@ class Placement:
         self._job, self._shards_all = job, shards_all
         self._annotations = dict(annotations or {})
         self._awaits_values = False
+        # The pipeline rank of each parameter, once the others have let go of it.
+        self.holders: dict[torch.Tensor, int] = {}
 
     @property
     def strategies(self) -> dict[str, Any]:
@@ -170,6 +176,10 @@ class Placement:
 
     def place(self, model: torch.nn.Module, optimizer: torch.optim.Optimizer) -> None:
         """Gives every rank its part of rank 0's tensors."""
+        if self.holders:
+            raise Error(
+                "the model's parameters have changed since it was cut in stages"
+            )
         job, tensors = self._job, _list_tensors(model, optimizer)
         lacking = job.compare(tensors)
         if job.mesh is None:
@@ -197,6 +207,34 @@ class Placement:
                 new[old] = _as_parameter(value, old) if name in parameters else value
         _replace(model, optimizer, new)
         self._awaits_values |= bool(lacking)
+
+    def drop_foreign(
+        self,
+        model: torch.nn.Module,
+        optimizer: torch.optim.Optimizer,
+        foreign: Collection[int],
+    ) -> None:
+        """These parameters and their state go to the meta device."""
+        job, parameters = self._job, list(model.parameters())
+        each = job.gather("cutting the model", sorted(foreign))[:: job.dp * job.tp]
+        olds = (parameters[number] for number in foreign)
+        _replace(model, optimizer, {x: _as_parameter(without_data(x), x) for x in olds})
+        lacking = list(map(set, each))
+        self.holders = {
+            parameter: [number in own for own in lacking].index(False)
+            for number, parameter in enumerate(model.parameters())
+        }
+
+    def copy_whole(self, tensor: torch.Tensor) -> torch.Tensor:
+        if tensor.is_meta:
+            device = self._job.mesh.device_type
+            copy = torch.empty(tensor.shape, dtype=tensor.dtype, device=device)
+        else:
+            own = tensor.detach()
+            copy = whole(own) if is_sharded(own) else own.clone()
+        if tensor in self.holders:
+            self._job.share(copy, self.holders[tensor])
+        return copy
 
     def check_values(
         self, model: torch.nn.Module, optimizer: torch.optim.Optimizer

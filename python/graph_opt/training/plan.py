@@ -30,7 +30,8 @@ class Settings:
 
     @property
     def device(self) -> torch.device:
-        return self.parameters[0].device
+        present = (x for x in self.parameters if not x.is_meta)
+        return next(present, torch.empty(0)).device
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Plan(ABC):
         self.result_bytes = sum(
             own_part(settings.parameters[of]).nbytes
             for of in self._gradient_of
-            if of is not None
+            if of is not None and not settings.parameters[of].is_meta
         )
 
     def run(
@@ -222,7 +223,7 @@ class OwnStepPlan(Plan):
         own = [parameter.grad for parameter in parameters]
         try:
             for number, parameter in enumerate(parameters):
-                gradient = results.gradients.get(number)
+                gradient = None if parameter.is_meta else results.gradients.get(number)
                 # Fused optimizers need the parameter's layout, as autograd gives it.
                 if gradient is not None and not own_part(parameter).is_contiguous():
                     gradient = torch.empty_like(own_part(parameter)).copy_(gradient)

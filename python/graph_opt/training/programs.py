@@ -33,6 +33,7 @@ from graph_opt.training.rank_batches import borrow_random_state, gather_shapes
 from graph_opt.training.shape_history import ShapeHistory, Shapes, enclose, shapes_of
 from graph_opt.training.shards import own_part
 from graph_opt.training.splitting import Splitting
+from graph_opt.training.stages import Pipeline, StageProgram
 from graph_opt.training.sync_norm import synchronize_norms
 from graph_opt.training.update import Update
 from graph_opt.training.variant import Runner, Variant, fits
@@ -60,6 +61,7 @@ class Settings:
     cache: Cache
     strategies: Mapping[str, Any]
     has_mesh: bool
+    pipeline: Pipeline
 
     def compute(self, model: Any, forward: Callable[..., Any], call: Call) -> Any:
         if self.has_mesh:
@@ -169,21 +171,7 @@ class Programs:
         """What runs the step. Without `update`, that only evaluates."""
         state = [*parameters, *self._model.buffers()]
         tensors = list(batch.tensors.values())
-        device = next((x.device for x in (*state, *tensors)), torch.device("cpu"))
-        ranks = [(name, x.dim()) for name, x in batch.tensors.items()]
-        kind = f"{'train' if update else 'evaluate'} {ranks}"
-        each_shapes = self._gather_shapes(batch, update)
-        history = self.histories.get(kind)
-        for shapes in each_shapes:
-            history = history.after(shapes) if history else ShapeHistory.start(shapes)
-        assert history
-        key = (
-            update and update.signature(),
-            describe_tensors(state),
-            _describe_call(batch, device),
-            update is None,
-        )
-        request = _Request(batch, update, device, history, key, each_shapes)
+        kind, request = self._make_request(state, batch, update)
         random_state = borrow_random_state(self._job)
         variant = self._choose(request)
         if update and update.loss_scale is not None:
@@ -201,6 +189,43 @@ class Programs:
             return returned
 
         return run
+
+    def find_foreign(self, batch: Batch, update: Update | None) -> set[int]:
+        """Cuts the step, and lists the parameters that other pipeline ranks hold."""
+        parameters = list(self._model.parameters())
+        _, request = self._make_request(
+            [*parameters, *self._model.buffers()], batch, update
+        )
+        _check_traceable(batch, self._model)
+        cut = self._divide(self._import_any(request)[0][0], self._brief)
+        foreign = self._settings.pipeline.select(cut)[1]
+        names = [name for name, _ in self._model.named_buffers()]
+        for number in foreign - set(range(len(parameters))):
+            raise Error(
+                f"{names[number - len(parameters)]} is updated like an optimizer's "
+                "state, so only one rank of a pipeline would have it"
+            )
+        return foreign
+
+    def _make_request(
+        self, state: Sequence[torch.Tensor], batch: Batch, update: Update | None
+    ) -> tuple[str, _Request]:
+        present = (x for x in (*state, *batch.tensors.values()) if not x.is_meta)
+        device = next((x.device for x in present), torch.device("cpu"))
+        ranks = [(name, x.dim()) for name, x in batch.tensors.items()]
+        kind = f"{'train' if update else 'evaluate'} {ranks}"
+        each_shapes = self._gather_shapes(batch, update)
+        history = self.histories.get(kind)
+        for shapes in each_shapes:
+            history = history.after(shapes) if history else ShapeHistory.start(shapes)
+        assert history
+        key = (
+            update and update.signature(),
+            describe_tensors(state),
+            _describe_call(batch, device),
+            update is None,
+        )
+        return kind, _Request(batch, update, device, history, key, each_shapes)
 
     def _gather_shapes(self, batch: Batch, update: Update | None) -> tuple[Shapes, ...]:
         if self._job.ranks == 1:
@@ -297,13 +322,15 @@ class Programs:
         left = None if limit is None else max(limit - beside, 0)
         options = {"target": target, "optimize": True, "ranks": 1, "per_rank": False}
         options |= {"cache": settings.cache, "memory_limit": left}
+        module, foreign = settings.pipeline.select(module)
         try:
             with torch.cuda.device(device if device.type == "cuda" else -1):
-                return compile_rank(module, self._job.communicator, options)
+                program = compile_rank(module, self._job.communicator, options)
         except Error as error:
             if limit is None or not (least := _LEAST_LIMIT.search(str(error))):
                 raise
             raise _OverLimitError(limit, int(least[1]) + beside) from None
+        return StageProgram(program, foreign, device) if foreign else program
 
     def _lower(self, request: _Request, module: Module, findings: Findings) -> _Lowered:
         runner: Runner = partial(_evaluate, findings.updated)
@@ -318,35 +345,56 @@ class Programs:
             beside,
         )
 
+    def _make_splitting(self) -> Splitting:
+        parameters = list(self._model.parameters())
+        return Splitting(parameters, self._job, self._settings.strategies)
+
+    def _divide(self, whole: Module, brief: int) -> Module:
+        return self._settings.pipeline.cut(
+            self._make_splitting().apply(whole, brief),
+            len(list(self._model.parameters())),
+            self._settings.memory_limit,
+        )
+
     def _lower_within_limit(
         self, request: _Request, whole: Module, findings: Findings
     ) -> _Lowered:
         """Makes weights brief, as far as recomputing activations is not enough."""
-        splitting = Splitting(
-            list(self._model.parameters()), self._job, self._settings.strategies
-        )
+        splitting = self._make_splitting()
         brief, margin = self._brief, _FIRST_MARGIN
         while True:
             try:
-                lowered = self._lower(request, splitting.apply(whole, brief), findings)
+                lowered = self._lower(request, self._divide(whole, brief), findings)
             except _OverLimitError as error:
                 more = splitting.count_brief(brief, int(error.excess * margin))
-                if more <= brief:
+                # The ranks of a pipeline would each settle on another count.
+                if more <= brief or self._job.pp > 1:
                     raise Error(str(error)) from None
                 brief, margin = more, 2 * margin
             else:
                 self._brief = brief
                 return lowered
 
-    def _build(self, request: _Request) -> Variant:
+    def _import_any(self, request: _Request) -> tuple[_Imported, bool]:
+        """And whether it has dynamic sizes."""
         imported = None if request.wants_static else self._import_dynamic(request)
-        whole, findings, reads = imported or self._import(request, None)
+        return imported or self._import(request, None), imported is not None
+
+    def _build(self, request: _Request) -> Variant:
+        (whole, findings, reads), is_dynamic = self._import_any(request)
         module, program, runner, beside = self._lower_within_limit(
             request, whole, findings
         )
-        serves = self._choose_shapes(request, findings if imported else None)
+        serves = self._choose_shapes(request, findings if is_dynamic else None)
         variant = Variant(
-            module, program, findings, runner, serves, not imported, beside, self._brief
+            module,
+            program,
+            findings,
+            runner,
+            serves,
+            not is_dynamic,
+            beside,
+            self._brief,
         )
         assumptions = Assumptions(reads, self._settings.loss_fn)
         largest = request.history.largest

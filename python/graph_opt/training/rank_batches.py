@@ -50,22 +50,23 @@ def _check_rowless(job: Job, batch: Batch, each: Sequence[Shapes]) -> None:
 
 
 def _check_peers(job: Job, digests: Sequence[Mapping[str, str]]) -> None:
+    axes = " and ".join(axis for axis in ("pp", "tp") if getattr(job, axis) > 1)
     for rank, own in enumerate(digests):
-        first = rank - rank % job.tp
+        first = job.first_with_batch_of(rank)
         for name in (name for name in own if own[name] != digests[first][name]):
             raise Error(
-                f"ranks {first} and {rank} differ only in tp, so they must pass the "
-                f"same batch, but they differ in {name}"
+                f"ranks {first} and {rank} differ only in {axes}, so they must pass "
+                f"the same batch, but they differ in {name}"
             )
 
 
 def borrow_random_state(job: Job) -> torch.Tensor | None:
-    """That of the first tensor-parallel peer, unless this rank has it already."""
-    if job.tp == 1:
+    """That of the first rank with this batch, unless this rank has it already."""
+    if job.dp == job.ranks:
         return None
-    state, first = torch.get_rng_state(), job.rank - job.rank % job.tp
+    state, first = torch.get_rng_state(), job.first_with_batch_of(job.rank)
     digests = job.gather("comparing generators", _digest(state))
-    if all(x == digests[rank - rank % job.tp] for rank, x in enumerate(digests)):
+    if all(x == digests[job.first_with_batch_of(n)] for n, x in enumerate(digests)):
         return None
     text = base64.b64encode(state.numpy().data).decode() if first == job.rank else ""
     shared = base64.b64decode(job.gather("sharing generators", text)[first])
@@ -86,13 +87,15 @@ def gather_shapes(
     digests = {
         name: f"{list(x.shape)} {_digest(x)}"
         for name, x in batch.tensors.items()
-        if job.tp > 1
+        if job.dp < job.ranks
     }
     replies = job.gather(
         doing, [shapes_of(batch), batch.dims, digests], {**types, **same}
     )
     _check_peers(job, [reply[2] for reply in replies])
-    each = tuple(tuple(map(tuple, reply[0])) for reply in replies[:: job.tp])
+    each = tuple(
+        tuple(map(tuple, reply[0])) for reply in replies[: job.dp * job.tp : job.tp]
+    )
     # On one rank, another size may equal that of its rows by chance.
     for name, dim in batch.dims.items():
         if any(dims[name] != dim for _, dims, _ in replies):

@@ -48,7 +48,11 @@ def held_here(tensor: Any) -> torch.Tensor:
 def own_part(tensor: Any) -> torch.Tensor:
     """As `held_here`, and the padding that makes all ranks' parts one size."""
     part = held_here(tensor)
-    if part is tensor or part.numel() * tensor.device_mesh.size() == tensor.numel():
+    if (
+        part is tensor
+        or part.is_meta
+        or part.numel() * tensor.device_mesh.size() == tensor.numel()
+    ):
         return part
     shape = _block_shape(tensor.shape, tensor.device_mesh, splits_of(tensor))
     if list(part.shape) == shape:
@@ -101,6 +105,11 @@ def from_part(part: torch.Tensor, parameter: Any) -> torch.Tensor:
     return _assemble(part, parameter.shape, parameter.device_mesh, splits_of(parameter))
 
 
+def without_data(tensor: torch.Tensor) -> torch.Tensor:
+    """On the meta device, and laid out as it was."""
+    return from_part(held_here(tensor).detach().to("meta"), tensor)
+
+
 def split(tensor: torch.Tensor, mesh: Any, splits: Splits) -> torch.Tensor:
     """A copy of this rank's part, on the mesh's device. A meta tensor's is empty."""
     view = _cut(tensor, mesh, splits)
@@ -124,6 +133,8 @@ def like(value: Any, parameter: Any) -> Any:
             "this state has another rank's shards; save a sharded step with "
             "torch.distributed.checkpoint"
         )
+    if getattr(parameter, "is_meta", False) and torch.is_tensor(value):
+        return without_data(parameter) if value.shape == parameter.shape else value
     if not is_sharded(parameter):
         return whole(value)
     if is_sharded(value) or getattr(value, "shape", None) != parameter.shape:

@@ -19,7 +19,8 @@ from graph_opt.training.optimizer_state import load_optimizer, save_optimizer
 from graph_opt.training.placement import Placement
 from graph_opt.training.programs import Programs, Settings
 from graph_opt.training.shape_history import ShapeHistory
-from graph_opt.training.shards import is_sharded, like, whole
+from graph_opt.training.shards import like
+from graph_opt.training.stages import Pipeline, Stages
 from graph_opt.training.update import Update
 
 if TYPE_CHECKING:
@@ -61,6 +62,10 @@ class TrainStep:
     The loss and the update are those of one process on all the rows. Each keeps only a
     part of the weights that `shard` gives a layout, as in `Module.shard`, and with
     `shard_optimizer` of all large ones. Their state is split likewise.
+
+    The ranks of the mesh's "pp" form a pipeline, and all pass the same batch. `stages`
+    is a count, or the modules at which stages 1, 2, ... begin. From the first call on,
+    the parameters of other ranks' stages are on the meta device.
     """
 
     def __init__(
@@ -78,6 +83,8 @@ class TrainStep:
         mesh: "DeviceMesh | None" = None,
         shard: Mapping[str, Any] | None = None,
         shard_optimizer: bool = False,
+        stages: Stages = None,
+        schedule: str | None = None,
         target: str | None = None,
         cache: Cache = True,
     ) -> None:
@@ -99,7 +106,15 @@ class TrainStep:
         limit = None if memory_limit is None else int(memory_limit)
         strategies = self._placement.strategies
         settings = Settings(
-            loss_fn, parts, autocast, limit, target, cache, strategies, mesh is not None
+            loss_fn,
+            parts,
+            autocast,
+            limit,
+            target,
+            cache,
+            strategies,
+            mesh is not None,
+            Pipeline(job, stages, schedule),
         )
         self._programs = Programs(model, settings, job)
         self._turn = threading.RLock()
@@ -111,6 +126,8 @@ class TrainStep:
             "target": target,
             "shard": shard,
             "shard_optimizer": bool(shard_optimizer),
+            "stages": stages,
+            "schedule": schedule,
             "the optimizer": type(optimizer).__name__,
         }
         with job.agreeing():
@@ -143,6 +160,17 @@ class TrainStep:
             self._placement.place(self.model, self.optimizer)
             self._take_parameters()
 
+    def _cut_model(self, batch: Batch, trains: bool) -> None:
+        foreign = self._programs.find_foreign(batch, self._update if trains else None)
+        self._placement.drop_foreign(self.model, self.optimizer, foreign)
+        self._take_parameters()
+
+    def _gather_stages(self, value: Any) -> list[Any]:
+        if not self._placement.holders:
+            return [value]
+        with self._job.agreeing():
+            return self._job.gather("saving", value)
+
     def _run(self, trains: bool, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         with self._turn:
             with self._job.agreeing():
@@ -154,6 +182,8 @@ class TrainStep:
                     _check_batch(batch)
                 self._follow_parameters()
                 self._placement.check_values(self.model, self.optimizer)
+                if self._job.pp > 1 and not self._placement.holders:
+                    self._cut_model(batch, trains)
                 update = self._update if trains else None
                 run = self._programs.prepare(self._parameters, batch, update)
             return run()
@@ -175,14 +205,20 @@ class TrainStep:
         """All that a run needs to go on, with the same results, in another process.
 
         It suits `torch.distributed.checkpoint`, and unless it has shards `torch.save`.
+        All ranks of a pipeline must call it, and each gets its own stages.
         """
         self.synchronize()
         self._check_whole()
-        optimizer, contents = save_optimizer(self.model, self.optimizer)
+        optimizer, contents = save_optimizer(
+            self.model, self.optimizer, self._gather_stages
+        )
         histories = self._programs.histories.items()
+        weights = self.model.state_dict()
+        for name in [k for k, x in weights.items() if getattr(x, "is_meta", False)]:
+            del weights[name]
         return {
             "version": _STATE_VERSION,
-            "model": self.model.state_dict(),
+            "model": weights,
             "optimizer": optimizer,
             "contents": contents,
             "update": self._update.state_dict(),
@@ -200,10 +236,7 @@ class TrainStep:
         state = self.model.state_dict(keep_vars=True)
         # Tied weights stay one tensor.
         tensors = {id(x): x for x in state.values() if torch.is_tensor(x)}
-        copies = {
-            key: whole(x.detach()) if is_sharded(x) else x.detach().clone()
-            for key, x in tensors.items()
-        }
+        copies = {key: self._placement.copy_whole(x) for key, x in tensors.items()}
         return {name: copies.get(id(x), x) for name, x in state.items()}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
@@ -212,6 +245,9 @@ class TrainStep:
         with self._turn:
             present, weights = self.model.state_dict(), copy.copy(state["model"])
             weights.update({k: like(x, present.get(k)) for k, x in weights.items()})
+            weights.update(
+                {k: x for k, x in present.items() if getattr(x, "is_meta", False)}
+            )
             load_optimizer(
                 self.model, self.optimizer, state["optimizer"], state["contents"]
             )

@@ -22,9 +22,23 @@ constexpr StringLiteral batch = "graph.batch";
 constexpr StringLiteral divisors = "graph.divisors";
 /// On a prim: its sharding rule as an einsum.
 constexpr StringLiteral shardingRule = "graph.sharding_rule";
-/// i64, on a module: its pipeline stages; on a public function: its own.
+/// i64, on a module: the stages among which its public functions are placed; on
+/// such a function, or on an op that --split-stages is to place: its own.
 constexpr StringLiteral stages = "graph.stages";
 constexpr StringLiteral stage = "graph.stage";
+/// On a module that is to become a pipeline: its ranks, each of which stands
+/// for `graph.devices`; a count of stages, or the layers at which they begin;
+/// and the name of its schedule.
+constexpr StringLiteral pipeline = "graph.pipeline";
+constexpr StringLiteral cut = "graph.cut";
+constexpr StringLiteral schedule = "graph.schedule";
+/// On a step that is cut: for each argument, the stage that holds it, or -1.
+constexpr StringLiteral holders = "graph.holders";
+/// i64, on a pipeline rank's function and on the branch that calls it. Each
+/// collective within, other than a send or a receive, meets only its like.
+constexpr StringLiteral pipelineRank = "graph.pipeline_rank";
+/// On the step of one pipeline rank: the arguments that others hold.
+constexpr StringLiteral foreign = "graph.foreign";
 /// Unit, on a module that --step-parallel has written.
 constexpr StringLiteral partitioned = "graph.partitioned";
 /// On a module: a bool that turns optimizer sharding on, the bytes below which

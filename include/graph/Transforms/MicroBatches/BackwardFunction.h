@@ -16,10 +16,11 @@ struct BackwardFunction {
 
 /// Copies the ops of `cell` that are not `forward` into a function that gives
 /// `results`. Constants and sizes are worked out again there, for which the
-/// cell may get a few ops in front of its terminator.
+/// cell may get a few ops in front of its terminator. A size that one of the
+/// `witnesses` has is read from that.
 BackwardFunction outlineBackward(FuncOp cell,
                                  const DenseSet<Operation *> &forward,
-                                 ValueRange results);
+                                 ValueRange results, ValueRange witnesses = {});
 
 } // namespace mlir::graph
 

@@ -18,8 +18,9 @@ namespace {
 /// and a GPU would have to be waited for.
 class BackwardBuilder {
 public:
-  BackwardBuilder(FuncOp cell, const DenseSet<Operation *> &forward)
-      : cell(cell), forward(forward),
+  BackwardBuilder(FuncOp cell, const DenseSet<Operation *> &forward,
+                  ValueRange witnesses)
+      : cell(cell), forward(forward), witnesses(witnesses),
         shapes(llvm::to_vector(llvm::make_pointer_range(cell.front()))),
         function(createPrivateFunction(cell.getLoc(), "cell_grad")),
         builder(ImplicitLocOpBuilder::atBlockEnd(cell.getLoc(),
@@ -38,6 +39,7 @@ private:
 
   FuncOp cell;
   const DenseSet<Operation *> &forward;
+  ValueRange witnesses;
   SymbolicShapes shapes;
   OwningOpRef<FuncOp> function;
   ImplicitLocOpBuilder builder;
@@ -75,6 +77,11 @@ Count BackwardBuilder::readSize(Value tensor, int64_t dim) {
   Size size = shapes.getShape(tensor)[dim];
   if (std::optional<int64_t> known = size.getConstant())
     return *known;
+  for (Value witness : witnesses)
+    if (SymbolicShape own = getShapeIfAny(shapes, witness);
+        !tensorWithSize.contains(size.getKey()) &&
+        llvm::any_of(own, [&](Size x) { return x.getKey() == size.getKey(); }))
+      capture(witness, own);
   if (!tensorWithSize.contains(size.getKey())) {
     ImplicitLocOpBuilder there(cell.getLoc(), &cell.front().back());
     auto type =
@@ -154,8 +161,9 @@ OwningOpRef<FuncOp> BackwardBuilder::build(ValueRange results) {
 
 BackwardFunction graph::outlineBackward(FuncOp cell,
                                         const DenseSet<Operation *> &forward,
-                                        ValueRange results) {
-  BackwardBuilder builder(cell, forward);
+                                        ValueRange results,
+                                        ValueRange witnesses) {
+  BackwardBuilder builder(cell, forward, witnesses);
   OwningOpRef<FuncOp> function = builder.build(results);
   return {std::move(function), std::move(builder.captured)};
 }

@@ -4,7 +4,6 @@
 
 #include "graph/Dialect/Gradients.h"
 #include "graph/Dialect/Marks.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::graph;
@@ -12,22 +11,6 @@ using namespace mlir::graph;
 BlockArgument TrainingStep::getUpdated(unsigned result) {
   auto mark = function.getResultAttrOfType<IntegerAttr>(result, marks::updates);
   return mark ? function.getArgument(mark.getInt()) : BlockArgument();
-}
-
-SmallVector<Value> graph::getInputs(Operation *op) {
-  SmallVector<Value> inputs(op->getOperands());
-  visitUsedValuesDefinedAbove(
-      op->getRegions(), [&](OpOperand *use) { inputs.push_back(use->get()); });
-  return inputs;
-}
-
-DenseSet<Operation *> graph::findAncestors(Block &block, ValueRange values) {
-  DenseSet<Operation *> found;
-  for (SmallVector<Value> open(values); !open.empty();)
-    if (Operation *op = open.pop_back_val().getDefiningOp();
-        op && op->getBlock() == &block && found.insert(op).second)
-      open.append(getInputs(op));
-  return found;
 }
 
 void graph::eraseUnused(Block &block) {
@@ -52,24 +35,4 @@ void DimensionNames::name(BlockArgument argument, ArrayRef<Size> shape,
   cast<FuncOp>(argument.getOwner()->getParentOp())
       .setArgAttr(argument.getArgNumber(), marks::dims,
                   builder.getArrayAttr(names));
-}
-
-BlockArgument graph::addArgument(FuncOp function, Type type) {
-  return function.front().addArgument(type, UnknownLoc::get(type.getContext()));
-}
-
-void graph::setResults(FuncOp function, ValueRange results) {
-  auto builder = OpBuilder::atBlockEnd(&function.front());
-  ReturnOp::create(builder, function.getLoc(), results);
-  function.setType(builder.getFunctionType(function.front().getArgumentTypes(),
-                                           results.getTypes()));
-}
-
-OwningOpRef<FuncOp> graph::createPrivateFunction(Location loc, StringRef name) {
-  OpBuilder builder(loc.getContext());
-  auto function =
-      FuncOp::create(builder, loc, name, builder.getFunctionType({}, {}));
-  function.setPrivate();
-  function.addEntryBlock();
-  return function;
 }

@@ -5,6 +5,7 @@
 
 #include "BatchAxes.h"
 #include "CountBuilder.h"
+#include "graph/Transforms/FunctionBuilding.h"
 
 namespace mlir::graph {
 
@@ -69,12 +70,6 @@ struct Part {
   SmallVector<PartInput> inputs;
 };
 
-/// The operands, and what the op's regions read from outside.
-SmallVector<Value> getInputs(Operation *op);
-
-/// The ops of a block that `values` depend on.
-DenseSet<Operation *> findAncestors(Block &block, ValueRange values);
-
 /// Erases the ops without effects that nothing needs.
 void eraseUnused(Block &block);
 
@@ -87,12 +82,6 @@ public:
 private:
   DenseMap<std::pair<const void *, unsigned>, unsigned> numbers;
 };
-
-/// Appends an argument to a function that is being built.
-BlockArgument addArgument(FuncOp function, Type type);
-/// Ends such a function, and sets its result types.
-void setResults(FuncOp function, ValueRange results);
-OwningOpRef<FuncOp> createPrivateFunction(Location loc, StringRef name);
 
 } // namespace mlir::graph
 

@@ -1,0 +1,80 @@
+"""Has the passes cut a step into stages, and write this rank's part of it."""
+
+import copy
+import json
+from collections.abc import Collection, Sequence
+
+import torch
+
+from graph_opt._native import Error, Module
+from graph_opt.compiled import BEFORE_PARTITIONING, BINDING, CompiledModule
+from graph_opt.training.job import Job
+
+Stages = int | Sequence[str] | None
+
+
+class Pipeline:
+    """The first cut decides which stage holds each parameter. Later ones keep that."""
+
+    def __init__(self, job: Job, stages: Stages, schedule: str | None) -> None:
+        is_names = isinstance(stages, list | tuple) and all(
+            isinstance(name, str) for name in stages
+        )
+        if not (stages is None or is_names or (type(stages) is int and stages > 0)):
+            raise Error(
+                f"stages must be a count or a list of modules' names, not {stages!r}"
+            )
+        if not isinstance(schedule, str | None):
+            raise Error(f"schedule must be a name, not {schedule!r}")
+        if job.pp == 1 and (stages is not None or schedule is not None):
+            raise Error('stages and schedule need a mesh with several ranks in "pp"')
+        marks = {"pipeline": job.pp, "cut": stages, "schedule": schedule}
+        self._marks = {key: x for key, x in marks.items() if x is not None}
+        self._job = job
+        self._holders: list[int] = []
+
+    def cut(self, step: Module, parameters: int, memory_limit: int | None) -> Module:
+        if self._job.pp == 1:
+            return step
+        module = copy.copy(step)
+        module.set_strategies(json.dumps({"version": 1, **self._marks}).encode())
+        holders = (self._holders + [-1] * parameters)[:parameters]
+        limit = "" if memory_limit is None else f" memory-limit={memory_limit}"
+        module.run_passes(
+            f"{BINDING},{BEFORE_PARTITIONING},"
+            f"split-stages{{holders={','.join(map(str, holders))}{limit}}}"
+        )
+        self._holders = module._list_mark("graph.holders")[:parameters]
+        return module
+
+    def select(self, cut: Module) -> tuple[Module, set[int]]:
+        """This rank's program, and the arguments that other ranks hold."""
+        if self._job.pp == 1:
+            return cut, set()
+        module = copy.copy(cut)
+        module.run_passes(f"schedule-pipeline{{rank={self._job.pipeline_rank}}}")
+        return module, set(module._list_mark("graph.foreign"))
+
+
+class StageProgram(CompiledModule):
+    """Takes an empty tensor in place of each argument that another rank holds."""
+
+    def __init__(
+        self, whole: CompiledModule, foreign: Collection[int], device: torch.device
+    ) -> None:
+        vars(self).update(vars(whole))
+        self._foreign, self._device = foreign, device
+
+    def _leave_out(self, inputs: Sequence[object]) -> list[object]:
+        return [
+            torch.empty(0, dtype=x.dtype, device=self._device)
+            if number in self._foreign and isinstance(x, torch.Tensor)
+            else x
+            for number, x in enumerate(inputs)
+        ]
+
+    def __call__(self, *inputs: object) -> tuple[torch.Tensor, ...]:
+        return super().__call__(*self._leave_out(inputs))
+
+    def in_place(self, *inputs: object) -> tuple[torch.Tensor, ...]:
+        return super().in_place(*self._leave_out(inputs))
