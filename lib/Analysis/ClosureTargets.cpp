@@ -14,8 +14,10 @@ static bool mayHoldClosure(Type type) {
 
 void ClosureTargets::visitCall(CallOpInterface call) {
   ArrayRef<Fact> results;
+  auto apply = dyn_cast<ApplyOp>(*call);
   if (!call->hasAttr(marks::keepClosed))
-    results = returned.lookup(functions.getCallee(call));
+    results = returned.lookup(apply ? facts.lookup(apply.getClosure()).target
+                                    : functions.getCallee(call));
   for (OpResult result : call->getResults()) {
     if (!mayHoldClosure(result.getType()))
       continue;

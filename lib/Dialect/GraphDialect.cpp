@@ -35,6 +35,7 @@ struct GraphInliner : DialectInlinerInterface {
     // A func-graph has one block, so it cannot take in a body of several.
     // A stage would be lost before the pass that it is for has read it.
     return !isLazyCell(callee) && !callee->hasAttr(marks::stage) &&
+           !callee->hasAttr(marks::pipelineRank) &&
            !call->hasAttr(marks::stage) && !call->hasAttr(marks::keepClosed) &&
            callee->getRegion(0).hasOneBlock();
   }

@@ -308,7 +308,6 @@ void RankPrograms::writeAll(SymbolTable &symbols) const {
         function.setArgAttr(number, marks::dims, names);
     }
     (void)function.eraseArguments(isUnused);
-    function.setNoInline(true);
     symbols.insert(function, step->getIterator());
 
     Value isOwn =

@@ -350,8 +350,9 @@ class Programs:
         return Splitting(parameters, self._job, self._settings.strategies)
 
     def _divide(self, whole: Module, brief: int) -> Module:
-        return self._settings.pipeline.cut(
-            self._make_splitting().apply(whole, brief),
+        pipeline = self._settings.pipeline
+        return pipeline.cut(
+            self._make_splitting().apply(pipeline.mark(whole), brief),
             len(list(self._model.parameters())),
             self._settings.memory_limit,
         )

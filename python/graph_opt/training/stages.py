@@ -33,11 +33,18 @@ class Pipeline:
         self._job = job
         self._holders: list[int] = []
 
-    def cut(self, step: Module, parameters: int, memory_limit: int | None) -> Module:
+    def mark(self, step: Module) -> Module:
+        """Before it is partitioned."""
         if self._job.pp == 1:
             return step
         module = copy.copy(step)
         module.set_strategies(json.dumps({"version": 1, **self._marks}).encode())
+        return module
+
+    def cut(self, module: Module, parameters: int, memory_limit: int | None) -> Module:
+        """Changes what has come of a marked step."""
+        if self._job.pp == 1:
+            return module
         holders = (self._holders + [-1] * parameters)[:parameters]
         limit = "" if memory_limit is None else f" memory-limit={memory_limit}"
         module.run_passes(

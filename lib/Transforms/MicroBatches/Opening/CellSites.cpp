@@ -72,7 +72,9 @@ CellSites graph::findSites(FunctionOpInterface function,
     if (target && !lazyCalls.contains(maker))
       continue;
     if (target && lazyCalls.at(maker) && depth <= maxClosureDepth) {
-      add(op, target, maker);
+      // A backward function may leave some of its work to a further closure.
+      bool opens = add(op, target, maker);
+      lazyCalls[op] = opens;
       continue;
     }
     decline(op, target ? "the closure was made too many calls away"
