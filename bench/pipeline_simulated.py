@@ -29,7 +29,8 @@ def simulate(module: graph_opt.Module, machine: str = "") -> Any:
 def import_decoder(config: Any, rows: int, length: int, parts: int) -> graph_opt.Module:
     config.use_cache = False
     with torch.device("meta"):
-        model = transformers.AutoModelForCausalLM.from_config(config).train()
+        models: Any = transformers.AutoModelForCausalLM
+        model = models.from_config(config).train()
         tokens = torch.zeros(rows, length, dtype=torch.int64)
     batch = {"input_ids": tokens, "labels": tokens}
     return graph_opt.from_torch(model, batch, micro_batches=parts)

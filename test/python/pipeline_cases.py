@@ -5,13 +5,23 @@ import copy
 import pytest
 import torch
 import torch.distributed.checkpoint as dcp
+import torchvision
 from eager_loop import EagerStep, adamw, converted, distances
 from mesh_cases import MEGATRON, make_mesh, share_on
 from process_job import FOLDER, RANK, assert_same_on_all
-from stock_models import STOCK, gpt2, text
+from stock_models import STOCK, Classifier, gpt2, images, text
 from test_train_step_models import SHAPES, draw
 
 import graph_opt
+
+
+def small_resnet():
+    layers = torchvision.models.resnet18(num_classes=10)
+    return Classifier(
+        torch.nn.Sequential(
+            *list(layers.children())[:6], layers.avgpool, torch.nn.Flatten()
+        )
+    )
 
 
 def assert_follows(step, eager, mesh, batches):
@@ -105,3 +115,30 @@ def bad_pipelines():
     step, _ = make_pair(model, make_mesh("pp2"))
     with pytest.raises(graph_opt.Error, match="differ only in pp"):
         step(**batches[0] | {"input_ids": batches[0]["input_ids"] * RANK})
+
+
+def piped_with_options(kind):
+    """Against the same step in one process, since these change the rounding."""
+    options = {
+        "float16": {"autocast": torch.float16},
+        "limit": {"memory_limit": 1 << 20},
+    }.get(kind, {})
+    if kind == "resnet":
+        model, batches = draw(small_resnet, images, 0, [(6, 0)] * 3)
+        model = model.to(memory_format=torch.channels_last)
+    else:
+        model, batches = draw(lambda: gpt2(dropout=0.2), text, 0, SHAPES[:3])
+    if kind == "checkpointed":
+        model.gradient_checkpointing_enable()
+    results = []
+    for mesh in make_mesh("pp2"), None:
+        own = copy.deepcopy(model)
+        optimizer = torch.optim.SGD(own.parameters(), lr=1e-2, momentum=0.9)
+        step = graph_opt.TrainStep(
+            own, optimizer, micro_batches=2, mesh=mesh, **options
+        )
+        torch.manual_seed(1)
+        losses = torch.stack([step(**batch) for batch in batches])
+        results.append({"losses": losses, **step.full_state_dict()})
+    limit = 1e-2 if kind == "float16" else 1e-4
+    assert max(distances(*results).values()) < limit

@@ -67,6 +67,10 @@ CASES = {
         "piped:pp2:unet:zero-bubble-v",
         "resume_piped:pp2",
         "piped_with_another_optimizer",
+        *(
+            f"piped_with_options:{kind}"
+            for kind in ("float16", "limit", "resnet", "checkpointed")
+        ),
         "bad_pipelines",
         "only_the_first_has_weights",
         "state_from_the_constructor",
