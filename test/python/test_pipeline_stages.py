@@ -189,9 +189,17 @@ def test_simulated_makespans(schedule, ranks, tmp_path):
         f"split-stages{{schedule={schedule}}},schedule-pipeline{{{machine}}},"
         f"graph-verify-schedule,graph-simulate{{{machine} trace={tmp_path}/trace}}"
     )
-    figures = json.loads((tmp_path / "trace").read_text())["otherData"]
+    trace = json.loads((tmp_path / "trace").read_text())
+    figures = trace["otherData"]
     lost = {"interleaved": 1.5, "zero-bubble": 1, "zero-bubble-v": 0.5}.get(schedule, 3)
     step = 3 * parts + lost * (ranks - 1)
     assert figures["step"] == pytest.approx(step)
     assert figures["bubble"] == pytest.approx(1 - 3 * parts / step)
     assert [own["rank"] for own in figures["ranks"]] == list(range(ranks))
+
+    last = "_weights" if "zero" in schedule else "_backward"
+    held, most = [0] * ranks, 0
+    for call in (x for x in trace["traceEvents"] if x.get("cat") == "call"):
+        held[call["pid"]] += ("_forward" in call["name"]) - (last in call["name"])
+        most = max(most, *held)
+    assert most / (stages // ranks) == (parts if schedule == "gpipe" else ranks)

@@ -223,11 +223,16 @@ LogicalResult SplitStages::split(FuncOp step) {
         symbols.erase(original);
   }
 
-  for (Operation &op : step.front())
-    if (op.hasAttr(marks::stage) && !op.hasAttr(marks::micro))
-      return op.emitOpError("has a stage, but is outside the micro-batches");
   for (FuncOp function : module.getOps<FuncOp>())
     function->removeDiscardableAttr(marks::stage);
+  WalkResult unread = module.walk([&](Operation *op) {
+    return op->hasAttr(marks::stage) && !op->hasAttr(marks::micro)
+               ? op->emitOpError("has a stage, which only the ops that lie "
+                                 "directly in a micro-batch can have")
+               : WalkResult::advance();
+  });
+  if (unread.wasInterrupted())
+    return failure();
   // Stage 0 holds the parameters that no micro-batch reads.
   for (int64_t &stage : *held)
     stage = stage < 0 ? stage + 1 : stage;

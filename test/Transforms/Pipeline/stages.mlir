@@ -14,6 +14,7 @@
 // RUN: not graph-opt %s --split-stages=schedule=fast 2>&1 | FileCheck %s --check-prefix=NAME
 // RUN: not graph-opt %s --schedule-pipeline 2>&1 | FileCheck %s --check-prefix=UNCUT
 // RUN: sed 's/stage = 0/stage = 2/' %s | not graph-opt --split-stages 2>&1 | FileCheck %s --check-prefix=BACK
+// RUN: sed 's/relu .y0/& {graph.stage = 1}/' %s | not graph-opt --split-stages 2>&1 | FileCheck %s --check-prefix=STRAY
 
 // Both micro-batches are ends, so nothing of them stays closed.
 // OPENED-NOT: @cell
@@ -24,6 +25,7 @@
 // SIMULATED: rank 1: compute {{.*}} peak
 // COUNT: 3 stages are asked for, but the marks give 2
 // NAME: there is no schedule 'fast'; choose from gpipe,
+// STRAY: 'graph.relu' op has a stage, which only the ops that lie directly
 // UNCUT: run --split-stages first
 // BACK: 'graph.matmul' op is marked for stage 1, but reads a value of stage 2
 
