@@ -142,3 +142,46 @@ def piped_with_options(kind):
         results.append({"losses": losses, **step.full_state_dict()})
     limit = 1e-2 if kind == "float16" else 1e-4
     assert max(distances(*results).values()) < limit
+
+
+class Scaled(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.first, self.second = torch.nn.Linear(4, 4), torch.nn.Linear(4, 4)
+        self.scale = torch.nn.Parameter(torch.tensor(2.0))
+
+    def forward(self, x):
+        return (self.second(self.first(x).tanh()) * self.scale).square().mean()
+
+
+def life_after_the_cut():
+    torch.manual_seed(0)
+    mesh, batch = make_mesh("pp2"), {"x": torch.randn(6, 4).double()}
+
+    def fused(model):
+        return torch.optim.Adam(model.parameters(), fused=True)
+
+    step, eager = make_pair(Scaled(), mesh, fused, stages=["second"])
+    plain = copy.deepcopy(eager)
+    whole = graph_opt.TrainStep(plain.model, plain.optimizer, clip_grad_norm=0.5)
+    eager(**batch), whole(**batch)
+    # Before the cut, and after it.
+    for _ in range(2):
+        step.load_state_dict(copy.deepcopy(whole.state_dict()))
+        assert_follows(step, copy.deepcopy(eager), mesh, [batch])
+
+    trained = step.full_state_dict()
+    with pytest.raises(graph_opt.Error, match="a pipeline has cut this model"):
+        graph_opt.TrainStep(step.model, fused(step.model), mesh=mesh)
+    with pytest.raises(graph_opt.Error, match="x is on the meta device"):
+        step(x=batch["x"].to("meta"))
+    with pytest.raises(graph_opt.Error, match="must be saved by all ranks"):
+        whole.load_state_dict(step.state_dict())
+    step.optimizer.register_step_pre_hook(lambda *_: None)
+    with pytest.raises(graph_opt.Error, match=r"hook before Adam\.step would see only"):
+        step(**batch)
+    step.model.register_state_dict_post_hook(
+        lambda _, state, *__: state.update({k: -x for k, x in state.items()})
+    )
+    negated = {name: -x for name, x in trained.items()}
+    torch.testing.assert_close(step.full_state_dict(), negated, rtol=0, atol=0)

@@ -72,6 +72,7 @@ CASES = {
             for kind in ("float16", "limit", "resnet", "checkpointed")
         ),
         "bad_pipelines",
+        "life_after_the_cut",
         "only_the_first_has_weights",
         "state_from_the_constructor",
         "lone_compilation",

@@ -11,9 +11,11 @@ from graph_opt.sharding import is_strategy
 from graph_opt.training.job import Job
 from graph_opt.training.shards import (
     Splits,
+    device_before_cut,
     held_here,
     is_sharded,
     like,
+    mark_foreign,
     split,
     splits_of,
     whole,
@@ -162,8 +164,7 @@ class Placement:
         self._job, self._shards_all = job, shards_all
         self._annotations = dict(annotations or {})
         self._awaits_values = False
-        # The pipeline rank of each parameter, once the others have let go of it.
-        self.holders: dict[torch.Tensor, int] = {}
+        self.is_cut = False
 
     @property
     def strategies(self) -> dict[str, Any]:
@@ -176,9 +177,11 @@ class Placement:
 
     def place(self, model: torch.nn.Module, optimizer: torch.optim.Optimizer) -> None:
         """Gives every rank its part of rank 0's tensors."""
-        if self.holders:
+        if self.is_cut or any(map(device_before_cut, model.parameters())):
             raise Error(
-                "the model's parameters have changed since it was cut in stages"
+                "a pipeline has cut this model, so it can get neither another step "
+                "nor other parameters; load that step's full_state_dict() into a new "
+                "model"
             )
         job, tensors = self._job, _list_tensors(model, optimizer)
         lacking = job.compare(tensors)
@@ -215,26 +218,39 @@ class Placement:
         foreign: Collection[int],
     ) -> None:
         """These parameters and their state go to the meta device."""
-        job, parameters = self._job, list(model.parameters())
-        each = job.gather("cutting the model", sorted(foreign))[:: job.dp * job.tp]
+        self._job.gather("cutting the model", None)
+        parameters = list(model.parameters())
         olds = (parameters[number] for number in foreign)
-        _replace(model, optimizer, {x: _as_parameter(without_data(x), x) for x in olds})
-        lacking = list(map(set, each))
-        self.holders = {
-            parameter: [number in own for own in lacking].index(False)
-            for number, parameter in enumerate(model.parameters())
-        }
+        new = {x: _as_parameter(without_data(x), x) for x in olds}
+        for old, parameter in new.items():
+            mark_foreign(parameter, old.device)
+        _replace(model, optimizer, new)
+        self.is_cut = True
 
-    def copy_whole(self, tensor: torch.Tensor) -> torch.Tensor:
-        if tensor.is_meta:
-            device = self._job.mesh.device_type
-            copy = torch.empty(tensor.shape, dtype=tensor.dtype, device=device)
-        else:
-            own = tensor.detach()
-            copy = whole(own) if is_sharded(own) else own.clone()
-        if tensor in self.holders:
-            self._job.share(copy, self.holders[tensor])
-        return copy
+    def copy_whole(self, state: Mapping[str, Any]) -> dict[str, Any]:
+        """A copy of a model's state, with every rank's parts and stages."""
+        job = self._job
+        tensors = {name: x for name, x in state.items() if torch.is_tensor(x)}
+        lacking = [name for name, x in tensors.items() if x.is_meta and self.is_cut]
+        with job.agreeing():
+            each = job.gather("gathering the weights", lacking)
+        stages = list(map(set, each[:: job.dp * job.tp]))
+        # Tied weights stay one tensor.
+        copies: dict[int, torch.Tensor] = {}
+        for name, x in tensors.items():
+            if id(x) in copies:
+                continue
+            holders = [rank for rank, own in enumerate(stages) if name not in own]
+            if not holders:
+                raise Error(f"no rank of the pipeline has all that makes {name}")
+            if name in stages[job.pipeline_rank]:
+                copy = torch.empty(x.shape, dtype=x.dtype, device=job.mesh.device_type)
+            else:
+                copy = whole(x.detach()) if is_sharded(x) else x.detach().clone()
+            if len(holders) < len(stages):
+                job.share(copy, holders[0])
+            copies[id(x)] = copy
+        return {name: copies.get(id(x), x) for name, x in state.items()}
 
     def check_values(
         self, model: torch.nn.Module, optimizer: torch.optim.Optimizer

@@ -15,7 +15,12 @@ from graph_opt.interrupts import deferred_interrupts
 from graph_opt.training.hyperparameters import Hyperparameters
 from graph_opt.training.loss_scale import LossScale
 from graph_opt.training.rules import Rule
-from graph_opt.training.shards import from_part, mixing_whole_tensors, own_part
+from graph_opt.training.shards import (
+    device_before_cut,
+    from_part,
+    mixing_whole_tensors,
+    own_part,
+)
 
 
 @dataclass
@@ -30,8 +35,7 @@ class Settings:
 
     @property
     def device(self) -> torch.device:
-        present = (x for x in self.parameters if not x.is_meta)
-        return next(present, torch.empty(0)).device
+        return device_before_cut(self.parameters[0]) or self.parameters[0].device
 
 
 @dataclass(frozen=True)
@@ -204,6 +208,9 @@ class CompiledUpdatePlan(Plan):
 def _as_step(count: Any, device: torch.device) -> torch.Tensor:
     """Only on the device can a count follow an update that is skipped there."""
     if isinstance(count, torch.Tensor):
+        # Another rank of a pipeline counts for that parameter.
+        if count.is_meta:
+            return _as_step(None, device)
         if count.dtype is torch.float32 and count.device == device:
             return count
         return count.to(device, torch.float32)

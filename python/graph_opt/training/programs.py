@@ -369,7 +369,11 @@ class Programs:
             except _OverLimitError as error:
                 more = splitting.count_brief(brief, int(error.excess * margin))
                 # The ranks of a pipeline would each settle on another count.
-                if more <= brief or self._job.pp > 1:
+                if self._job.pp > 1:
+                    raise Error(
+                        f"on pipeline rank {self._job.pipeline_rank}, {error}"
+                    ) from None
+                if more <= brief:
                     raise Error(str(error)) from None
                 brief, margin = more, 2 * margin
             else:

@@ -105,6 +105,15 @@ def from_part(part: torch.Tensor, parameter: Any) -> torch.Tensor:
     return _assemble(part, parameter.shape, parameter.device_mesh, splits_of(parameter))
 
 
+def device_before_cut(tensor: torch.Tensor) -> torch.device | None:
+    """Of a parameter that another rank of a pipeline holds."""
+    return getattr(tensor, "_device_before_cut", None) if tensor.is_meta else None
+
+
+def mark_foreign(parameter: Any, device: torch.device) -> None:
+    parameter._device_before_cut = device
+
+
 def without_data(tensor: torch.Tensor) -> torch.Tensor:
     """On the meta device, and laid out as it was."""
     return from_part(held_here(tensor).detach().to("meta"), tensor)

@@ -5,12 +5,31 @@ import json
 from collections.abc import Collection, Sequence
 
 import torch
+from torch.optim.optimizer import _global_optimizer_pre_hooks
 
 from graph_opt._native import Error, Module
 from graph_opt.compiled import BEFORE_PARTITIONING, BINDING, CompiledModule
+from graph_opt.pytorch.batch import Batch
 from graph_opt.training.job import Job
 
 Stages = int | Sequence[str] | None
+
+
+def check_call(batch: Batch, optimizer: torch.optim.Optimizer | None) -> None:
+    for name in (name for name, x in batch.tensors.items() if x.is_meta):
+        raise Error(
+            f"{name} is on the meta device, where a pipeline puts other ranks' "
+            "parameters; move the batch to the mesh's device, not the model's"
+        )
+    if optimizer is None:
+        return
+    has_hooks = optimizer._optimizer_step_pre_hooks or _global_optimizer_pre_hooks
+    if has_hooks or not type(optimizer).step.__module__.startswith("torch.optim"):
+        raise Error(
+            f"{'a hook before ' * bool(has_hooks)}{type(optimizer).__name__}.step "
+            "would see only one rank's gradients; a pipeline takes the optimizers of "
+            "torch.optim, and clips with clip_grad_norm"
+        )
 
 
 class Pipeline:

@@ -20,7 +20,7 @@ from graph_opt.training.placement import Placement
 from graph_opt.training.programs import Programs, Settings
 from graph_opt.training.shape_history import ShapeHistory
 from graph_opt.training.shards import like
-from graph_opt.training.stages import Pipeline, Stages
+from graph_opt.training.stages import Pipeline, Stages, check_call
 from graph_opt.training.update import Update
 
 if TYPE_CHECKING:
@@ -166,7 +166,7 @@ class TrainStep:
         self._take_parameters()
 
     def _gather_stages(self, value: Any) -> list[Any]:
-        if not self._placement.holders:
+        if not self._placement.is_cut:
             return [value]
         with self._job.agreeing():
             return self._job.gather("saving", value)
@@ -180,9 +180,11 @@ class TrainStep:
                     batch.set_dims(self.model, self._batch_dims)
                 if trains:
                     _check_batch(batch)
+                if self._job.pp > 1:
+                    check_call(batch, self.optimizer if trains else None)
                 self._follow_parameters()
                 self._placement.check_values(self.model, self.optimizer)
-                if self._job.pp > 1 and not self._placement.holders:
+                if self._job.pp > 1 and not self._placement.is_cut:
                     self._cut_model(batch, trains)
                 update = self._update if trains else None
                 run = self._programs.prepare(self._parameters, batch, update)
@@ -204,8 +206,8 @@ class TrainStep:
     def state_dict(self) -> dict[str, Any]:
         """All that a run needs to go on, with the same results, in another process.
 
-        It suits `torch.distributed.checkpoint`, and unless it has shards `torch.save`.
-        All ranks of a pipeline must call it, and each gets its own stages.
+        It suits `torch.distributed.checkpoint`, and without shards or stages
+        `torch.save`. All ranks of a pipeline must call it, and each gets its stages.
         """
         self.synchronize()
         self._check_whole()
@@ -232,12 +234,8 @@ class TrainStep:
         self.synchronize()
         with self._job.agreeing():
             self._check_whole()
-            self._job.gather("gathering the weights", None)
-        state = self.model.state_dict(keep_vars=True)
-        # Tied weights stay one tensor.
-        tensors = {id(x): x for x in state.values() if torch.is_tensor(x)}
-        copies = {key: self._placement.copy_whole(x) for key, x in tensors.items()}
-        return {name: copies.get(id(x), x) for name, x in state.items()}
+            state = self.model.state_dict(keep_vars=True)
+        return self._placement.copy_whole(state)
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         if state.get("version") != _STATE_VERSION:
@@ -248,6 +246,11 @@ class TrainStep:
             weights.update(
                 {k: x for k, x in present.items() if getattr(x, "is_meta", False)}
             )
+            for name in (name for name in present if name not in weights):
+                raise Error(
+                    f"this state lacks {name}; that of a pipeline must be saved by "
+                    "all ranks, with torch.distributed.checkpoint"
+                )
             load_optimizer(
                 self.model, self.optimizer, state["optimizer"], state["contents"]
             )
