@@ -92,7 +92,7 @@ NB_MODULE(_native, scope) {
                 List(marks.updates.begin(), marks.updates.end()));
           },
           withoutGil, "Each result's graph.gradient_of, and its graph.updates.")
-      .def("_list_mark", &Module::getListMark, withoutGil)
+      .def("_list_mark", &Module::getListMark, "name"_a, withoutGil)
       .def("_last_remarks", &Module::getRemarks, withoutGil)
       .def("to_text", &Module::print, nb::kw_only(), "locations"_a = false,
            withoutGil, "Text that parse() reads back.")

@@ -203,7 +203,7 @@ def brief_weights(spelled, micro_batches):
         assert step.peak_bytes <= limit
         assert_within(actual, expected, lambda _: 1e-4)
         counts.append(str(step.module).count("graph.brief"))
-    assert counts[0] > counts[1] > 0
+    assert counts[0] > counts[1] > 0, (counts, least, most)
 
 
 def tied_gpt2():

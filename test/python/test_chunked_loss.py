@@ -230,5 +230,6 @@ def test_the_classes_still_split_among_ranks(annotation):
     actual = run_on_ranks(module, [*model.parameters(), *batch[0], batch[1]], 2)
     torch.testing.assert_close(actual, eager_step(model, *batch, causal))
     parts = partition(module)
-    assert re.search(r"graph.exp .* tensor<10x32xf64>", str(parts))
+    # The op stays whole, on each rank's half of the classes.
+    assert re.search(r"linear_cross_entropy[^:]* part\b[^>]*>[^)]*<32x6x", str(parts))
     assert not [each for each in collectives(parts) if each.shape == [10, 32]]

@@ -154,7 +154,7 @@ def test_several_ranks(name, rows, dynamic):
     shapes = ({0: Dim("n")},) if dynamic else None
     module = graph_opt.from_torch(model, (x,), labels, loss_fn, 4, shapes)
     repeats = pytest.warns(RuntimeWarning, match="repeat the work")
-    with repeats if rows % 8 else warnings.catch_warnings(action="error"):
+    with repeats if dynamic else warnings.catch_warnings(action="error"):
         run = graph_opt.compile(module, ranks=2)
     actual = run(*model.parameters(), x, labels)
     assert_close(actual, eager_step(model, (x,), labels, loss_fn), **EXACT)

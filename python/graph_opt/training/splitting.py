@@ -38,7 +38,10 @@ class Splitting:
             for x in others
         )
         too_few = sum(saved < excess for saved in accumulate(savings))
-        return min(present + too_few + 1, len(self._gathered))
+        left = len(self._gathered) - present
+        # Beside brief weights, a whole one costs about twice this estimate.
+        most = left - left // 4 if present else left
+        return present + min(too_few + 1, most)
 
     def apply(self, whole: Module, brief: int) -> Module:
         """`brief` of the gathered weights are whole only while an op reads them."""
