@@ -221,7 +221,9 @@ class Placement:
         self._job.gather("cutting the model", None)
         parameters = list(model.parameters())
         olds = (parameters[number] for number in foreign)
-        new = {x: _as_parameter(without_data(x), x) for x in olds}
+        new: dict[torch.Tensor, Any] = {
+            x: _as_parameter(without_data(x), x) for x in olds
+        }
         for old, parameter in new.items():
             mark_foreign(parameter, old.device)
         _replace(model, optimizer, new)
