@@ -54,7 +54,8 @@ if(dnnl_FOUND)
     cpu/Convolution.cpp cpu/CpuDevice.cpp cpu/LoneCall.cpp cpu/Matmul.cpp
     cpu/PrimitiveChain.cpp cpu/Softmax.cpp cpu/attention/Arithmetic.cpp
     cpu/attention/Attention.cpp cpu/attention/Problem.cpp)
-  target_sources(GraphRuntimeCpu PRIVATE cpu/Argsort.cpp cpu/GroupedMatmul.cpp)
+  target_sources(GraphRuntimeCpu PRIVATE
+    cpu/Argsort.cpp cpu/GroupedMatmul.cpp cpu/Limits.cpp)
   foreach(isa AVX2 AVX512)
     add_library(GraphRuntime${isa} OBJECT
       cpu/simd/BlockProduct.cpp cpu/simd/ConvolutionProduct.cpp

@@ -11,6 +11,7 @@ graph_layer(Analysis
     Machine.cpp
     PipelineSimulation.cpp
     PlannedSizes.cpp
+    Profile.cpp
     ProgramOrder.cpp
     Redistribution/AxisSearch.cpp
     Redistribution/CountSearch.cpp

@@ -47,10 +47,6 @@ std::string graph::describeLocation(Location loc) {
 constexpr double microsecondsPerSecond = 1e6;
 constexpr int computeLane = 0, communicationLane = 1;
 
-static std::string toUtf8(StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
-}
-
 static json::Object toJson(const TimeByRole &times) {
   json::Object object;
   for (Role role : allRoles)

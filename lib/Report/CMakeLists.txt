@@ -13,7 +13,7 @@ endfunction()
 
 append_page_source(markup page.html)
 append_page_source(style page.css)
-foreach(name text chart timeline rewrites main)
+foreach(name text chart timeline rewrites profile main)
   append_page_source(script ${name}.js)
 endforeach()
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/include/graph/Report/Page.inc"

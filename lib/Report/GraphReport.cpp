@@ -6,6 +6,7 @@
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Report/Passes.h"
 #include "graph/Support/Output.h"
+#include "graph/Support/Source.h"
 
 namespace mlir::graph {
 
@@ -52,6 +53,10 @@ struct GraphReport : impl::GraphReportBase<GraphReport> {
     if (failed(resolved))
       return failure();
     machine = *resolved;
+    if (!profileFile.empty())
+      if (llvm::Error error = readProfile(profileFile).moveInto(profile))
+        return emitFileError(context, profileFile)
+               << llvm::toString(std::move(error));
     journal = openJournal(context);
     return success();
   }
@@ -60,6 +65,7 @@ struct GraphReport : impl::GraphReportBase<GraphReport> {
     markAllAnalysesPreserved();
     Journal remarks = takeEntries(&getContext(), *journal);
     Report report{.machine = machine,
+                  .profile = profile,
                   .remarks = remarks,
                   .tensorNames = listTensorNames(getOperation())};
     if (remarks.empty())
@@ -103,6 +109,7 @@ struct GraphReport : impl::GraphReportBase<GraphReport> {
   }
 
   Machine machine;
+  std::optional<Profile> profile;
   std::shared_ptr<Journal> journal;
 };
 

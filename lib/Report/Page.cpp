@@ -3,6 +3,7 @@
 
 #include "Page.h"
 
+#include "graph/Support/Output.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/JSON.h"
 
@@ -15,22 +16,12 @@ constexpr StringLiteral page =
 #include "graph/Report/Page.inc"
     ;
 
-static std::string toPageText(StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
-}
-
-/// The layer of the model that `loc` names, or nothing. A layer has its ops,
-/// their gradients and its parameters.
+/// A layer has its ops, their gradients and its parameters.
 static StringRef findLayer(Location loc, const Report &report) {
   auto named = loc->findInstanceOf<NameLoc>();
-  if (!named)
-    return "";
-  StringRef name = named.getName().strref();
-  if (report.tensorNames.contains(name))
-    return name.rsplit('.').first;
-  name.consume_back(" (backward)");
-  // MindSpore's names are paths that end in the op.
-  return name.rsplit('/').first;
+  if (named && report.tensorNames.contains(named.getName()))
+    return named.getName().strref().rsplit('.').first;
+  return findLayer(loc);
 }
 
 namespace {
@@ -44,6 +35,7 @@ public:
 
 private:
   void writeSimulation(const Report &report);
+  void writeMeasured(const Profile &profile);
   void writeTable(StringRef name, ArrayRef<StringRef> texts,
                   ArrayRef<StringRef> numbers, function_ref<void()> writeRows);
   void writeRow(ArrayRef<StringRef> texts, ArrayRef<json::Value> numbers);
@@ -71,7 +63,7 @@ void DataWriter::writeRow(ArrayRef<StringRef> texts,
     for (StringRef text : texts) {
       auto [position, isNew] = positions.try_emplace(text, strings.size());
       if (isNew)
-        strings.push_back(toPageText(text));
+        strings.push_back(toUtf8(text));
       out.value(position->second);
     }
     for (const json::Value &number : numbers)
@@ -94,7 +86,7 @@ static json::Object describeTotals(const Totals &totals) {
 void DataWriter::writeSimulation(const Report &report) {
   const Timeline &timeline = *report.timeline;
   const Machine &machine = report.machine;
-  out.attribute("entry", toPageText(report.entry));
+  out.attribute("entry", toUtf8(report.entry));
   out.attribute("devices", timeline.devices);
   out.attribute("machine",
                 json::Object{{"computeRate", machine.computeRate},
@@ -126,6 +118,22 @@ void DataWriter::writeSimulation(const Report &report) {
   });
 }
 
+void DataWriter::writeMeasured(const Profile &profile) {
+  Profile::Row total = profile.getTotal();
+  out.attribute("peaks", profile.limits.listPeaks());
+  out.attribute("bandwidth", profile.limits.bandwidth);
+  out.attribute("seconds", total.seconds);
+  out.attribute("bound", total.bound);
+  out.attribute("arithmetic", total.arithmetic);
+  out.attribute("unbounded", total.unbounded);
+  for (auto [name, key] : {std::pair("ops", &Profile::Row::op),
+                           std::pair("layers", &Profile::Row::layer)})
+    writeTable(name, {"name"}, {"calls", "seconds", "bound"}, [&] {
+      for (const Profile::Row &row : profile.groupBy(key))
+        writeRow({row.*key}, {row.calls, row.seconds, row.bound});
+    });
+}
+
 void DataWriter::write(const Report &report) {
   auto writeRemarks = [&] {
     for (const JournalEntry &entry : report.remarks)
@@ -135,10 +143,12 @@ void DataWriter::write(const Report &report) {
                {entry.bytes});
   };
   out.object([&] {
-    out.attribute("timelineNotice", toPageText(report.timelineNotice));
+    out.attribute("timelineNotice", toUtf8(report.timelineNotice));
     out.attribute("remarksNotice", report.remarksNotice);
     if (report.timeline)
       out.attributeObject("simulation", [&] { writeSimulation(report); });
+    if (report.profile)
+      out.attributeObject("profile", [&] { writeMeasured(*report.profile); });
     writeTable("remarks",
                {"outcome", "pass", "name", "reason", "function", "location",
                 "layer", "metric"},

@@ -4,6 +4,7 @@
 #define GRAPH_REPORT_PAGE_H
 
 #include "graph/Analysis/Machine.h"
+#include "graph/Analysis/Profile.h"
 #include "graph/Analysis/Timeline.h"
 #include "graph/Transforms/Journal.h"
 #include "llvm/ADT/StringSet.h"
@@ -14,6 +15,7 @@ struct Report {
   std::string entry;
   Machine machine;
   std::optional<Timeline> timeline;
+  std::optional<Profile> profile;
   ArrayRef<JournalEntry> remarks;
   /// The names of the model's parameters, buffers and inputs.
   llvm::StringSet<> tensorNames;

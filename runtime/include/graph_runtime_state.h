@@ -27,6 +27,12 @@ GRAPH_API int64_t graphProgramScratchBytes(GraphProgram *program,
 /// count of threads, or the use of TF32.
 GRAPH_API int64_t graphProgramConfiguration(const GraphProgram *program);
 
+/// In libgraph_runtime_cpu. Each measures, with all threads and in a fraction
+/// of a second: the FLOPs a second of vector instructions on factors of a float
+/// type, and the bytes a second that go to and from memory.
+GRAPH_API double graphCpuPeak(GraphElementType element);
+GRAPH_API double graphCpuBandwidth(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -6,6 +6,7 @@ add_executable(graph-run
   Launching.cpp
   Options.cpp
   Printing.cpp
+  Profiling.cpp
   RankRunner.cpp
   Rounding.cpp
   Runner.cpp
@@ -13,5 +14,6 @@ add_executable(graph-run
   SeededInputs.cpp
   Timing.cpp
   Tracer.cpp
-  Widening.cpp)
-target_link_libraries(graph-run PRIVATE Graph GraphRuntime)
+  Widening.cpp
+  Work.cpp)
+target_link_libraries(graph-run PRIVATE Graph GraphRuntime ${CMAKE_DL_LIBS})

@@ -33,19 +33,20 @@ static LogicalResult validateModes(const Options &options) {
     return refuseWith("--measure-machine, unless a program is given",
                       {&options.inputs, &options.weights, &options.outputs,
                        &options.passes, &options.check, &options.checkTarget,
-                       &options.library, &options.trace, &options.simulate,
-                       &options.machine});
+                       &options.library, &options.trace, &options.profile,
+                       &options.simulate, &options.machine});
   if (options.simulate)
     return refuseWith("--simulate, which runs nothing",
                       {&options.inputs, &options.weights, &options.outputs,
                        &options.check, &options.checkTarget, &options.library,
                        &options.repeat, &options.print, &options.traffic,
-                       &options.perRank, &options.ranks,
+                       &options.perRank, &options.ranks, &options.profile,
                        &options.measureMachine});
   if (options.machine.getNumOccurrences())
     return fail("--machine needs --simulate");
   return options.checks()
-             ? refuseWith("a check", {&options.trace, &options.measureMachine})
+             ? refuseWith("a check", {&options.trace, &options.profile,
+                                      &options.measureMachine})
              : success();
 }
 

@@ -89,6 +89,10 @@ struct Options {
       cl::desc("Print the bytes that each collective brought each rank"), ours};
   Text trace{"trace", cl::value_desc("file.json"),
              cl::desc("Write a Perfetto trace of the step"), ours};
+  Text profile{"profile", cl::ValueOptional, cl::value_desc("file.json"),
+               cl::desc("Print the time of each op and layer beside its bound; "
+                        "a file gets each kernel's"),
+               ours};
   cl::opt<bool> simulate{
       "simulate", cl::desc("Run nothing; print the cost model's times"), ours};
   Text machine{"machine", cl::value_desc("file.json"),
@@ -125,10 +129,13 @@ struct Options {
     return !library.empty() && !checks() && inputs.empty() && weights.empty() &&
            outputs.empty() && !print && !traffic && repeat == 0 && !traces();
   }
-  bool traces() const { return !trace.empty() || !measureMachine.empty(); }
+  bool profiles() const { return profile.getNumOccurrences(); }
+  bool traces() const {
+    return !trace.empty() || profiles() || !measureMachine.empty();
+  }
   /// The files that it may write.
-  std::array<const Text *, 4> getWritten() const {
-    return {&outputs, &library, &trace, &measureMachine};
+  std::array<const Text *, 5> getWritten() const {
+    return {&outputs, &library, &trace, &profile, &measureMachine};
   }
   CompileOptions compileFor(Target where) const {
     return {where, entry, cache};

@@ -1,9 +1,10 @@
-// What --trace, --simulate and --measure-machine do.
+// What --trace, --profile, --simulate and --measure-machine do.
 
 #include "Timing.h"
 
 #include "Calibration.h"
 #include "Launching.h"
+#include "Profiling.h"
 #include "RankRunner.h"
 #include "SeededInputs.h"
 #include "graph/Analysis/Simulation.h"
@@ -96,6 +97,22 @@ static LogicalResult saveTrace(const Timeline &timeline,
   return success();
 }
 
+static LogicalResult showProfile(const Tracer &tracer, const Run &run,
+                                 const Options &options) {
+  FailureOr<Profile::Limits> limits =
+      measureLimits(*tracer.getModule().getContext(), options.target,
+                    tracer.listFactorTypes(),
+                    [&](Tracer &probe) { return runProbe(probe, options); });
+  if (failed(limits))
+    return failure();
+  Profile profile = tracer.getProfile(run.ranks, std::move(*limits));
+  printProfile(options.report(), profile);
+  if (options.leads() && !options.profile.empty())
+    if (llvm::Error error = writeProfile(profile, options.profile))
+      return fail(std::move(error));
+  return success();
+}
+
 FailureOr<Run> graph::runTraced(ModuleOp module, const Options &options) {
   std::optional<HostTensors> inputs;
   Tracer tracer(module);
@@ -109,6 +126,8 @@ FailureOr<Run> graph::runTraced(ModuleOp module, const Options &options) {
     if (failed(saveTrace(timeline, options)))
       return failure();
   }
+  if (options.profiles() && failed(showProfile(tracer, *run, options)))
+    return failure();
   Machine machine;
   if (!options.measureMachine.empty() &&
       (failed(fitKernels(machine, module, options.entry,

@@ -1,4 +1,4 @@
-// What --trace, --simulate and --measure-machine do.
+// What --trace, --profile, --simulate and --measure-machine do.
 
 #ifndef GRAPH_RUN_TIMING_H
 #define GRAPH_RUN_TIMING_H
@@ -8,7 +8,7 @@
 
 namespace mlir::graph {
 
-/// Writes the trace, the machine, or both.
+/// Gives whichever of the trace, the profile and the machine are asked for.
 FailureOr<Run> runTraced(ModuleOp module, const Options &options);
 LogicalResult measureWithoutProgram(MLIRContext &context,
                                     const Options &options);

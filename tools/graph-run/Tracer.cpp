@@ -27,6 +27,9 @@ Tracer::Label Tracer::describe(Operation *lowered) const {
   Label label;
   Timeline::Event &event = label.event;
   event.location = describeLocation(lowered->getLoc());
+  label.layer = findLayer(lowered->getLoc());
+  label.tensors = describeTensors(lowered);
+  label.least = LeastWork::of(lowered);
   auto tag = lowered->getLoc()->findInstanceOf<OpaqueLoc>();
   Operation *source =
       tag ? OpaqueLoc::getUnderlyingLocationOrNull<Operation *>(tag) : nullptr;
@@ -37,6 +40,8 @@ Tracer::Label Tracer::describe(Operation *lowered) const {
     return label;
 
   auto call = dyn_cast<rt::CallOp>(lowered);
+  if (call && isa<CollectiveOpInterface, WaitOp, PrimOp>(source))
+    label.least.reset();
   if (call && isa<CollectiveOpInterface, WaitOp>(source)) {
     if (call.isWait() && source->getOperand(0).getDefiningOp())
       source = source->getOperand(0).getDefiningOp();
@@ -91,6 +96,40 @@ const RankTimes &Tracer::findBusiest(ArrayRef<RankTimes> ranks) const {
 
 Tracer::Work Tracer::getWork(ArrayRef<RankTimes> ranks) const {
   return getWork(findBusiest(ranks));
+}
+
+SmallVector<std::string> Tracer::listFactorTypes() const {
+  SmallVector<std::string> types;
+  for (const Label &label : labels)
+    if (label.least && label.least->flops > 0 &&
+        !llvm::is_contained(types, label.least->element))
+      types.push_back(label.least->element);
+  return types;
+}
+
+Profile Tracer::getProfile(ArrayRef<RankTimes> ranks,
+                           Profile::Limits limits) const {
+  std::vector<Profile::Row> rows;
+  for (const Label &label : labels)
+    rows.push_back({label.event.name, label.layer, label.tensors});
+  for (const GraphSpan &span : findBusiest(ranks).spans) {
+    if (span.isTransfer)
+      continue;
+    const std::optional<LeastWork> &least = labels[span.label].least;
+    Profile::Row &row = rows[span.label];
+    ++row.calls;
+    row.seconds += span.end - span.begin;
+    if (!least) {
+      row.unbounded = row.seconds;
+      continue;
+    }
+    double arithmetic =
+        least->flops > 0 ? least->flops / limits.peaks.at(least->element) : 0;
+    row.arithmetic += arithmetic;
+    row.bound += std::max(arithmetic, least->bytes / limits.bandwidth);
+  }
+  llvm::erase_if(rows, [](const Profile::Row &row) { return row.calls == 0; });
+  return {std::move(limits), std::move(rows)};
 }
 
 static void add(Totals &totals, const Timeline::Event &event, bool isStart) {

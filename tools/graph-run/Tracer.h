@@ -3,6 +3,8 @@
 #ifndef GRAPH_RUN_TRACER_H
 #define GRAPH_RUN_TRACER_H
 
+#include "Work.h"
+#include "graph/Analysis/Profile.h"
 #include "graph/Analysis/Timeline.h"
 #include "graph/Execution/Launcher.h"
 
@@ -27,10 +29,17 @@ public:
   /// Of the rank that computes longest.
   Work getWork(ArrayRef<RankTimes> ranks) const;
 
+  /// The types of the factors in the program's products.
+  SmallVector<std::string> listFactorTypes() const;
+  /// Of the rank that computes longest.
+  Profile getProfile(ArrayRef<RankTimes> ranks, Profile::Limits limits) const;
+
 private:
   struct Label {
     /// Without its times and its rank.
     Timeline::Event event;
+    std::string layer, tensors;
+    std::optional<LeastWork> least;
     bool isProduct = false, isStart = false;
   };
 

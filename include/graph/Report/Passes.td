@@ -21,6 +21,8 @@ def GraphReport : Pass<"graph-report", "::mlir::ModuleOp"> {
   }];
   let options = Graph_MachineOptions # [
     Option<"file", "file", "std::string", "", "The HTML file to write (required)">,
+    Option<"profileFile", "profile", "std::string", "",
+           "A file of `graph-run --profile`, whose measured times the page then shows">,
     Option<"entry", "entry", "std::string", "",
            "The function to simulate (default main, or else the only public one)">];
   let dependentDialects = ["::mlir::graph::GraphDialect"];

@@ -3,6 +3,7 @@ graph_layer(RuntimeDialect
   SOURCES
     BufferTypes.cpp
     Descriptor.cpp
+    RoutineFlops.cpp
     Routines.cpp
     RuntimeAttrs.cpp
     RuntimeOps.cpp

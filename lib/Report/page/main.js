@@ -74,4 +74,5 @@ const remarks = readTable(data.remarks, data.strings);
 showNotice("timeline-notice", data.timelineNotice);
 showNotice("remarks-notice", data.remarksNotice);
 showRewrites(remarks);
+if (data.profile) showProfile(data.profile, data.strings);
 const chart = data.simulation && showSimulation(data.simulation, data.strings, remarks);

@@ -64,6 +64,8 @@ def Runtime_CallOp : Runtime_RoutineOp<"call",
       return getOutputsMutable();
     }
     bool accumulates();
+    /// Of the products that a call on static shapes needs, done the plain way.
+    double countFlops();
     bool isStart();
     bool isWait() { return getRoutine() == Routine::wait; }
     /// The number that a collective and its wait share.
