@@ -56,11 +56,14 @@ if(dnnl_FOUND)
     cpu/attention/Attention.cpp cpu/attention/Problem.cpp)
   target_sources(GraphRuntimeCpu PRIVATE
     cpu/Argsort.cpp cpu/GroupedMatmul.cpp cpu/Limits.cpp)
-  foreach(isa AVX2 AVX512)
+  foreach(isa AVX2 AVX512 BF16)
     add_library(GraphRuntime${isa} OBJECT
       cpu/simd/BlockProduct.cpp cpu/simd/ConvolutionProduct.cpp
-      cpu/simd/Depthwise.cpp cpu/simd/Product.cpp cpu/simd/Routines.cpp
-      cpu/simd/Winograd.cpp cpu/simd/WinogradImages.cpp)
+      cpu/simd/Product.cpp cpu/simd/Routines.cpp cpu/simd/Windows.cpp)
+    if(NOT isa STREQUAL BF16)
+      target_sources(GraphRuntime${isa} PRIVATE
+        cpu/simd/Depthwise.cpp cpu/simd/Winograd.cpp cpu/simd/WinogradImages.cpp)
+    endif()
     target_compile_definitions(GraphRuntime${isa} PRIVATE GRAPH_FOR_${isa})
     target_include_directories(GraphRuntime${isa} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
     target_link_libraries(GraphRuntime${isa} PRIVATE GraphRuntimeHeaders)

@@ -231,7 +231,7 @@ prepareOnOneDnn(const ConvolutionProblem &problem, const dnnl::stream &stream) {
 std::unique_ptr<Routine>
 graph::runtime::prepareConvolution(const ConvolutionProblem &problem,
                                    const dnnl::stream &stream) {
-  const RoutineSet *own = findOwnRoutines();
+  const RoutineSet *own = findOwnRoutines(problem.element);
   if (!own || problem.countSides() != 2)
     return prepareOnOneDnn(problem, stream);
   if (std::unique_ptr<Routine> routine = own->tryConvolution(problem))

@@ -19,7 +19,7 @@ static memory::desc describeMatrices(memory::data_type type, int64_t batch,
 std::unique_ptr<Routine>
 graph::runtime::prepareMatmul(const MatmulProblem &problem,
                               const dnnl::stream &stream) {
-  if (const RoutineSet *own = findOwnRoutines())
+  if (const RoutineSet *own = findOwnRoutines(problem.element))
     if (std::unique_ptr<Routine> routine = own->tryMatmul(problem))
       return routine;
   auto describe = [&](memory::data_type type, memory::data_type result) {

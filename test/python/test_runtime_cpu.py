@@ -42,6 +42,7 @@ LARGE_CONVOLUTIONS = {
     "1x1-blocks": ((3, 420, 17, 18), (390, 420, 1, 1), ONES, NO_PADS, ONES, 1),
     "1x1-strided": ((3, 40, 15, 14), (130, 40, 1, 1), (2, 3), NO_PADS, ONES, 1),
     "windows": ((2, 67, 21, 20), (30, 67, 3, 4), (2, 3), (1, 0, 2, 3), ONES, 1),
+    "stem": ((3, 3, 45, 38), (40, 3, 7, 7), (2, 2), (3, 3, 3, 3), ONES, 1),
     "depthwise": ((2, 100, 30, 31), (100, 1, 3, 3), ONES, SAME, ONES, 100),
     "depthwise-odd": ((3, 56, 9, 12), (56, 1, 2, 5), (3, 2), (4, 0, 1, 2), (2, 1), 56),
 }
@@ -118,6 +119,12 @@ def test_large_convolution(name, beta, threads, instructions):
     check_convolution(LARGE_CONVOLUTIONS[name], "NHWC", torch.float32, beta)
 
 
+@pytest.mark.parametrize("beta", [0, 1])
+@pytest.mark.parametrize("name", LARGE_CONVOLUTIONS)
+def test_large_convolution_in_bf16(name, beta, threads):
+    check_convolution(LARGE_CONVOLUTIONS[name], "NHWC", torch.bfloat16, beta)
+
+
 @pytest.mark.parametrize("name", LARGE_CONVOLUTIONS)
 def test_large_convolution_on_onednn_alone(name, monkeypatch):
     monkeypatch.setenv("GRAPH_ONEDNN_ONLY", "1")
@@ -154,11 +161,32 @@ def test_matmul(batch_a, batch_b, transpose_a, transpose_b, dtype):
 
 @pytest.mark.parametrize("transpose_a", [0, 1])
 @pytest.mark.parametrize("transpose_b", [0, 1])
-def test_matmul_of_several_blocks(transpose_a, transpose_b, threads):
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+def test_matmul_of_several_blocks(transpose_a, transpose_b, dtype, threads):
     torch.manual_seed(0)
     # The threads share out the rows, the columns and the depth in turn.
-    for m, k, n in [(601, 50, 17), (29, 401, 1100), (128, 3001, 47), (300, 800, 290)]:
-        check_matmul((m, k), (k, n), transpose_a, transpose_b, torch.float32)
+    for m, k, n in [(601, 51, 17), (29, 401, 1100), (128, 3001, 47), (300, 1601, 290)]:
+        check_matmul((m, k), (k, n), transpose_a, transpose_b, dtype)
+
+
+@pytest.mark.parametrize("transpose_a", [0, 1])
+@pytest.mark.parametrize("transpose_b", [0, 1])
+@pytest.mark.parametrize("result", [torch.float32, torch.bfloat16], ids=str)
+def test_bf16_products_are_rounded_once(transpose_a, transpose_b, result, threads):
+    """Sums of small integers are exact in f32. The NaN stays in its row."""
+    torch.manual_seed(0)
+    for m, k, n in [(70, 1601, 290), (33, 5001, 17), (301, 33, 50)]:
+        a, b, earlier = (torch.randint(-9, 10, s) for s in [(m, k), (k, n), (m, n)])
+        a, b, earlier = a.bfloat16(), b.bfloat16(), earlier.to(result)
+        a[1, 0] = torch.nan
+        exact = (a.double() @ b.double() + earlier).to(result)
+        inputs = [a.T if transpose_a else a, b.T if transpose_b else b]
+        inputs = [x.contiguous() for x in inputs]
+        flags = {"transpose_a": transpose_a, "transpose_b": transpose_b, "beta": 1}
+        program = make_call("dnnl_matmul", inputs, [earlier], **flags)
+        program(inputs, [earlier])
+        program.close()
+        torch.testing.assert_close(earlier, exact, rtol=0, atol=0, equal_nan=True)
 
 
 def run_routine(routine, inputs, like, **attributes):

@@ -8,10 +8,7 @@
 #include <array>
 #include <immintrin.h>
 
-#define GRAPH_ISA avx512
-#define GRAPH_SIMD __attribute__((target("avx512f,fma")))
-
-namespace graph::runtime::avx512 {
+namespace graph::runtime::GRAPH_ISA {
 
 /// How many vectors of each row of a product the registers can hold.
 constexpr int tileVectors = 4;
@@ -62,6 +59,6 @@ GRAPH_SIMD_INLINE inline void transpose(Vectors<lanes> &rows) {
   }
 }
 
-} // namespace graph::runtime::avx512
+} // namespace graph::runtime::GRAPH_ISA
 
 #endif // GRAPH_RUNTIME_CPU_SIMD_AVX512_H

@@ -22,11 +22,15 @@ constexpr int64_t getPieceSize(int64_t count, int64_t most, int64_t unit) {
 /// time, so that the wait for memory hides behind arithmetic.
 class Lookahead {
 public:
-  void add(const float *start, int64_t rows, int64_t columns, int64_t stride) {
+  template <typename T>
+  void add(const T *start, int64_t rows, int64_t columns, int64_t stride) {
     if (rows <= 0 || columns <= 0)
       return;
-    regions[count++] = stride == columns ? Region{start, 1, rows * columns, 0}
-                                         : Region{start, rows, columns, stride};
+    const auto *first = reinterpret_cast<const char *>(start);
+    constexpr int64_t size = sizeof(T);
+    regions[count++] = stride == columns
+                           ? Region{first, 1, rows * columns * size, 0}
+                           : Region{first, rows, columns * size, stride * size};
   }
   void add(const float *start, int64_t size) { add(start, 1, size, size); }
 
@@ -35,7 +39,7 @@ public:
     auto countSteps = [&] {
       int64_t needed = 0;
       for (const Region &region : std::span(regions, count))
-        needed += region.rows * divideUp(region.columns, pace * lanes);
+        needed += region.rows * divideUp(region.columns, pace * lineBytes);
       return needed;
     };
     while (pace < maxPace && countSteps() > steps)
@@ -53,38 +57,43 @@ public:
       current += --region.rows == 0;
     }
     _Pragma("GCC unroll 1") for (int64_t line = 0; line < pace;
-                                 ++line, next += lanes) prefetch(next);
+                                 ++line, next += lineBytes) prefetch(next);
   }
 
 private:
+  /// In bytes.
   struct Region {
-    const float *start;
+    const char *start;
     int64_t rows, columns, stride;
   };
   /// More lines at once would take the buffers that the product's loads need.
-  static constexpr int64_t maxPace = 6;
+  static constexpr int64_t maxPace = 6, lineBytes = 64;
 
-  Region regions[3];
+  Region regions[4];
   size_t count = 0, current = 0;
   int64_t pace = 1;
-  const float *next = nullptr, *end = nullptr;
+  const char *next = nullptr, *end = nullptr;
 };
 
-/// The left operand. It is read an element at a time, so any layout will do.
+/// The left operand. It is read a lane at a time, so any layout of those will
+/// do.
 struct Left {
-  static Left byRows(const float *data, int64_t stride) {
-    return {data, stride, 1};
+  static Left byRows(const Element *data, int64_t stride) {
+    return {reinterpret_cast<const char *>(data),
+            stride * int64_t{sizeof(Element)}, sizeof(float)};
   }
-  static Left byColumns(const float *data, int64_t stride) {
-    return {data, 1, stride};
+  /// Of lanes, as in a panel.
+  static Left byColumns(const void *data, int64_t stride) {
+    return {static_cast<const char *>(data), sizeof(float),
+            stride * int64_t{sizeof(float)}};
   }
 
-  const float *data;
-  int64_t rowStride, depthStride;
+  const char *data;
+  int64_t rowBytes, depthBytes;
 };
 
 /// The right operand is cut into panels of `panelWidth` columns, each dense and
-/// row-major. The last is narrower, and padded to whole vectors.
+/// row-major in lanes. The last is narrower, and padded to whole vectors.
 inline int64_t getPanelWidth(int64_t columnsLeft) {
   return std::min(panelWidth, roundUp(columnsLeft, lanes));
 }
@@ -93,13 +102,23 @@ struct BlockShape {
   int64_t rows, columns, depth;
 };
 
-/// c = a * panels, or c += a * panels.
-void multiplyBlock(BlockShape shape, Left a, const float *panels, float *c,
-                   int64_t cStride, bool accumulate, Lookahead ahead = {});
+/// Where a product goes. With `accumulate` it is added to what is there.
+template <typename T>
+struct Destination {
+  T *data = nullptr;
+  int64_t stride = 0;
+  bool accumulate = false;
+};
+
+/// c = a * panels. If there is `rounded`, it gets the result, and c is only
+/// read.
+void multiplyBlock(BlockShape shape, Left a, const float *panels,
+                   Destination<float> c, Lookahead ahead = {},
+                   Destination<Element> rounded = {});
 
 /// Copies b[depth, columns] into panels; a transposed one is b[columns, depth].
-void packPanels(const float *b, int64_t stride, bool transposed, int64_t depth,
-                int64_t columns, float *panels);
+void packPanels(const Element *b, int64_t stride, bool transposed,
+                int64_t depth, int64_t columns, float *panels);
 
 } // namespace graph::runtime::GRAPH_ISA
 

@@ -19,9 +19,20 @@ public:
   }
 
   void run(void **buffers, std::byte *scratch) override {
+    if (problem.pass != ConvolutionPass::BackwardData)
+      runOn<Element, Element>(buffers, scratch);
+    else if (problem.resultElement == GraphF32)
+      runOn<float, float>(buffers, scratch);
+    else
+      runOn<Element, float>(buffers, scratch);
+  }
+
+private:
+  template <typename Image, typename Dense>
+  void runOn(void **buffers, std::byte *scratch) {
     void *operands[] = {buffers[0], buffers[1], buffers[2]};
-    auto *x = static_cast<float *>(buffers[problem.x.buffer]);
-    float *dense = selected.get(scratch);
+    auto *x = static_cast<Image *>(buffers[problem.x.buffer]);
+    auto *dense = reinterpret_cast<Dense *>(selected.get(scratch));
     operands[problem.x.buffer] = dense;
     bool writesX = problem.pass == ConvolutionPass::BackwardData;
     if (writesX)
@@ -36,26 +47,28 @@ public:
       product->run(operands, scratch);
   }
 
-private:
-  GRAPH_SIMD void moveRow(int64_t row, float *x, float *dense,
+  template <typename Image, typename Dense>
+  GRAPH_SIMD void moveRow(int64_t row, Image *x, Dense *dense,
                           bool writesX) const {
     auto [batch, channels, height, width] = problem.x.getImageSizes();
     int64_t down = problem.window.strides[0],
             across = problem.window.strides[1];
     x += row * width * channels;
     if (writesX && !problem.accumulate)
-      std::fill_n(x, width * channels, 0.0F);
+      std::fill_n(x, width * channels, Image(0.0F));
     if (row % height % down != 0)
       return;
     dense += (row / height * problem.y.sizes[2] + row % height / down) *
              problem.y.sizes[3] * channels;
     for (int64_t column = 0; column < width; column += across) {
-      float *pixel = x + column * channels;
+      Image *pixel = x + column * channels;
       for (int64_t c = 0; c < channels; c += lanes) {
         Mask mask = getMask(channels - c);
         prefetch(pixel + across * channels + c);
-        store((writesX ? pixel : dense) + c,
-              load((writesX ? dense : pixel) + c, mask), mask, writesX);
+        if (writesX)
+          store(pixel + c, load(dense + c, mask), mask, /*accumulate=*/true);
+        else
+          store(dense + c, load(pixel + c, mask), mask);
       }
       dense += channels;
     }
@@ -80,6 +93,7 @@ GRAPH_ISA::tryAsProduct(const ConvolutionProblem &problem) {
   int64_t pixels = problem.y.sizes[0] * problem.y.sizes[2] * problem.y.sizes[3];
   MatmulProblem matmul;
   matmul.element = problem.element;
+  matmul.resultElement = problem.resultElement;
   matmul.accumulate = problem.accumulate;
   auto sizes = std::tie(matmul.m, matmul.n, matmul.k);
   switch (problem.pass) {
@@ -89,13 +103,16 @@ GRAPH_ISA::tryAsProduct(const ConvolutionProblem &problem) {
     break;
   case ConvolutionPass::BackwardData:
     sizes = std::tuple(pixels, channels, filters);
-    matmul.accumulate &= !isStrided;
+    if (isStrided) {
+      matmul.accumulate = false;
+      matmul.resultElement = GraphF32;
+    }
     break;
   case ConvolutionPass::BackwardFilter:
     sizes = std::tuple(filters, height * width * channels, pixels);
     matmul.transposeA = true;
     if (!isPointwise || isStrided)
-      return channels < lanes ? nullptr : tryProduct(matmul, problem);
+      return width * channels < lanes ? nullptr : tryProduct(matmul, problem);
   }
   std::unique_ptr<Routine> product = tryProduct(matmul);
   if (product && isStrided)

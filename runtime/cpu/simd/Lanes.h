@@ -25,7 +25,7 @@ inline Mask getMask(int64_t count) {
 }
 
 /// Into the second-level cache. Any address will do.
-inline void prefetch(const float *address) {
+inline void prefetch(const void *address) {
   __builtin_prefetch(address, /*rw=*/0, /*locality=*/2);
 }
 

@@ -1,8 +1,8 @@
 // Large matrix products. Each thread keeps a block of the right operand in its
 // second-level cache, and streams the left operand and the result past it.
 
-#include "cpu/simd/BlockProduct.h"
 #include "cpu/simd/Routines.h"
+#include "cpu/simd/Windows.h"
 
 #include <limits>
 #include <utility>
@@ -13,7 +13,7 @@ using namespace graph::runtime::GRAPH_ISA;
 /// A block of the right operand fills three eighths of the cache. Two blocks
 /// each of the left one and of the result take most of the rest.
 constexpr int64_t blockFloats = cacheBytes * 3 / 8 / sizeof(float),
-                  blockRows = 48, maxDepth = 384, maxColumns = 512;
+                  blockRows = 48, maxDepth = maxPackedPixels, maxColumns = 512;
 static_assert(blockRows % lanes == 0 && blockRows <= panelWidth,
               "a block of the left operand is packed as one unpadded panel");
 
@@ -34,25 +34,31 @@ private:
   struct Block {
     Range rows, columns, depth;
   };
+  /// What one part reads and writes. `rounded` is for a result of Elements that
+  /// are no floats, and `c` then has room only for a block's columns, if any.
   struct Matrices {
-    const float *a, *b;
-    float *c;
-    bool accumulate;
+    const Element *a, *b;
+    Destination<float> c;
+    Destination<Element> rounded;
   };
 
+  bool rounds() const { return problem.resultElement != GraphF32; }
   void multiply(Matrices matrices, Block whole, float *panels,
                 float *tiles) const;
+  GRAPH_SIMD void roundPartials(Element *c, Range share,
+                                std::byte *scratch) const;
 
   MatmulProblem problem;
   std::optional<ConvolutionProblem> windows;
   Grid grid;
   BlockShape step;
-  Space panels, tiles, partials;
+  Space panels, tiles, partials, unrounded;
 };
 
 /// A row-major matrix, which may hold the transpose of an operand.
+template <typename T>
 struct Stored {
-  const float *at(int64_t row, int64_t column) const {
+  T *at(int64_t row, int64_t column) const {
     return data + (transposed ? column * stride + row : row * stride + column);
   }
   void fetch(Range rows, Range columns, Lookahead &ahead) const {
@@ -61,9 +67,9 @@ struct Stored {
               (transposed ? rows : columns).size(), stride);
   }
 
-  const float *data;
+  T *data;
   int64_t stride;
-  bool transposed;
+  bool transposed = false;
 };
 
 } // namespace
@@ -92,73 +98,42 @@ static Grid chooseGrid(const MatmulProblem &problem, int64_t parts) {
   return best;
 }
 
-/// Packs a block of the matrix whose rows are the windows of an image.
-GRAPH_SIMD static void packWindows(const ConvolutionProblem &problem,
-                                   const float *x, Range pixels, Range columns,
-                                   float *panels) {
-  auto [batch, channels, height, width] = problem.x.getImageSizes();
-  int64_t rows = problem.y.sizes[2], across = problem.y.sizes[3],
-          run = problem.w.sizes[3] * channels, line = width * channels;
-  int64_t firstTap = columns.begin / run;
-  Extent strides{problem.window.strides[0], problem.window.strides[1]},
-      pads{problem.window.padsBefore[0], problem.window.padsBefore[1]};
-  // One vector longer, for the zeros that pad the last panel.
-  alignas(Vector) float window[maxColumns + lanes];
-  for (int64_t pixel = pixels.begin; pixel < pixels.end; ++pixel) {
-    auto [strip, column] =
-        std::div(static_cast<int>(pixel), static_cast<int>(across));
-    auto [image, row] = std::div(strip, static_cast<int>(rows));
-    int64_t top = row * strides[0] - pads[0],
-            left = (column * strides[1] - pads[1]) * channels;
-    // A row of a window is one run of memory, but for the padding.
-    for (int64_t tap = firstTap, at = columns.begin; at < columns.end; ++tap) {
-      int64_t y = top + tap, end = std::min(columns.end, (tap + 1) * run);
-      const float *from = x + (image * height + y) * line;
-      for (int64_t offset = left + at - tap * run; at < end;
-           at += lanes, offset += lanes) {
-        Mask mask =
-            getMask(std::min(end - at, line - offset)) & ~getMask(-offset);
-        prefetch(from + offset + 2 * run);
-        store(window + (at - columns.begin),
-              load(from + offset, y >= 0 && y < height ? mask : 0));
-      }
-      at = end;
-    }
-    store(window + columns.size(), Vector{});
-    for (int64_t first = 0; first < columns.size(); first += panelWidth) {
-      int64_t size = getPanelWidth(columns.size() - first);
-      float *to =
-          panels + first * pixels.size() + (pixel - pixels.begin) * size;
-      for (int64_t j = 0; j < size; j += lanes)
-        store(to + j, load(window + first + j));
-    }
-  }
-}
-
 Product::Product(const MatmulProblem &problem,
                  std::optional<ConvolutionProblem> windows)
     : problem(problem), windows(windows), grid(chooseGrid(problem, parts)) {
   parts = grid.batch * grid.rows * grid.columns * grid.depth;
   int64_t columns = divideUp(problem.n, grid.columns * lanes) * lanes;
   step.rows = blockRows;
-  step.depth = getPieceSize(divideUp(problem.k, grid.depth), maxDepth, lanes);
+  int64_t terms = divideUp(problem.k, grid.depth);
+  step.depth = getPieceSize(terms, maxDepth, lanes * termsPerLane);
+  int64_t depth = step.depth / termsPerLane;
   step.columns =
       getPieceSize(columns,
-                   std::min<int64_t>(blockFloats / step.depth, maxColumns) /
+                   std::min<int64_t>(blockFloats / depth, maxColumns) /
                        panelWidth * panelWidth,
                    panelWidth);
-  panels = reserve(step.depth * step.columns, parts);
-  tiles = reserve(problem.transposeA ? step.depth * step.rows : 0, parts);
-  partials = reserve(problem.m * problem.n, grid.depth - 1);
+  panels = reserve(depth * step.columns, parts);
+  tiles = reserve(problem.transposeA ? depth * step.rows : 0, parts);
+  if (grid.depth > 1)
+    partials = reserve(problem.m * problem.n, grid.depth - !rounds());
+  else if (rounds() && terms > step.depth)
+    unrounded = reserve(divideUp(problem.m, grid.rows * tileRows) * tileRows *
+                            step.columns,
+                        parts);
 }
 
 void Product::multiply(Matrices matrices, Block whole, float *panels,
                        float *tiles) const {
-  Stored a{matrices.a, problem.transposeA ? problem.m : problem.k,
-           problem.transposeA},
+  Stored<const Element> a{matrices.a,
+                          problem.transposeA ? problem.m : problem.k,
+                          problem.transposeA},
       b{matrices.b, problem.transposeB ? problem.k : problem.n,
-        problem.transposeB},
-      c{matrices.c, problem.n, false};
+        problem.transposeB};
+  Stored<float> c{matrices.c.data, matrices.c.stride};
+  Stored<Element> rounded{matrices.rounded.data, matrices.rounded.stride};
+  auto isRounded = [&](const Block &block) {
+    return rounded.data && block.depth.end == whole.depth.end;
+  };
   auto getFirst = [](Range range, int64_t most) {
     return range.take(range.begin, most);
   };
@@ -191,7 +166,14 @@ void Product::multiply(Matrices matrices, Block whole, float *panels,
       Lookahead ahead;
       if (left > 0 || !isLast) {
         a.fetch(after, soon.depth, ahead);
-        c.fetch(after, soon.columns, ahead);
+        if (!rounded.data)
+          c.fetch(after, soon.columns, ahead);
+        else if (c.data)
+          c.fetch(
+              {after.begin - whole.rows.begin, after.end - whole.rows.begin},
+              {0, soon.columns.size()}, ahead);
+        if (isRounded(soon))
+          rounded.fetch(after, soon.columns, ahead);
       }
       if (left < sharers && !isLast && !windows) {
         Block share = next;
@@ -200,27 +182,46 @@ void Product::multiply(Matrices matrices, Block whole, float *panels,
         outer = {outer.begin + part.begin, outer.begin + part.end};
         b.fetch(share.depth, share.columns, ahead);
       }
-      const float *corner = a.at(rows.begin, depth.begin);
+      const Element *corner = a.at(rows.begin, depth.begin);
       // Long strides would crowd a tile into a few sets of the cache.
-      bool packs = a.transposed && (a.stride % 128 == 0 || a.stride > 256);
+      bool packs = a.transposed &&
+                   (termsPerLane > 1 || a.stride % 128 == 0 || a.stride > 256);
       if (packs)
         packPanels(corner, a.stride, false, depth.size(), rows.size(), tiles);
-      multiplyBlock(
-          {rows.size(), columns.size(), depth.size()},
-          packs          ? Left::byColumns(tiles, getPanelWidth(rows.size()))
-          : a.transposed ? Left::byColumns(corner, a.stride)
-                         : Left::byRows(corner, a.stride),
-          panels, matrices.c + rows.begin * c.stride + columns.begin, c.stride,
-          matrices.accumulate || depth.begin > whole.depth.begin, ahead);
+      Destination<float> sums = matrices.c;
+      sums.accumulate |= depth.begin > whole.depth.begin;
+      if (c.data)
+        sums.data = rounded.data ? c.at(rows.begin - whole.rows.begin, 0)
+                                 : c.at(rows.begin, columns.begin);
+      Destination<Element> result = matrices.rounded;
+      result.data =
+          isRounded(block) ? rounded.at(rows.begin, columns.begin) : nullptr;
+      multiplyBlock({rows.size(), columns.size(), depth.size()},
+                    packs ? Left::byColumns(tiles, getPanelWidth(rows.size()))
+                    : a.transposed ? Left::byColumns(corner, a.stride)
+                                   : Left::byRows(corner, a.stride),
+                    panels, sums, ahead, result);
     }
     block = next;
   }
 }
 
+GRAPH_SIMD void Product::roundPartials(Element *c, Range share,
+                                       std::byte *scratch) const {
+  for (int64_t i = share.begin; i < share.end; i += lanes) {
+    Mask mask = getMask(share.end - i);
+    Vector sum{};
+    for (int64_t index = 0; index < grid.depth; ++index)
+      sum = sum + load(partials.get(scratch, index) + i, mask);
+    store(c + i, sum, mask, problem.accumulate);
+  }
+}
+
 void Product::run(void **buffers, std::byte *scratch) {
-  auto *a = static_cast<float *>(buffers[0]),
-       *b = static_cast<float *>(buffers[1]),
-       *c = static_cast<float *>(buffers[2]);
+  auto *a = static_cast<Element *>(buffers[0]),
+       *b = static_cast<Element *>(buffers[1]);
+  auto *c = static_cast<float *>(buffers[2]);
+  auto *rounded = static_cast<Element *>(buffers[2]);
   int64_t m = problem.m, n = problem.n, k = problem.k;
   forEachPart([&](int64_t part) {
     int64_t rest = part;
@@ -234,23 +235,36 @@ void Product::run(void **buffers, std::byte *scratch) {
     if (rows.size() == 0 || columns.size() == 0)
       return;
     // What is left numbers the share of the depth.
-    for (int64_t i = batch.begin; i < batch.end; ++i)
-      multiply({a + problem.batchedA * i * m * k,
-                b + problem.batchedB * i * k * n,
-                rest ? partials.get(scratch, rest - 1) : c + i * m * n,
-                problem.accumulate && !rest},
-               {rows, columns, getShare(k, rest, grid.depth)},
+    for (int64_t i = batch.begin; i < batch.end; ++i) {
+      Matrices matrices{a + problem.batchedA * i * m * k,
+                        b + problem.batchedB * i * k * n};
+      if (int64_t index = rest - !rounds(); grid.depth > 1 && index >= 0)
+        matrices.c = {partials.get(scratch, index), n};
+      else if (!rounds())
+        matrices.c = {c + i * m * n, n, problem.accumulate};
+      else
+        matrices.rounded = {rounded + i * m * n, n, problem.accumulate};
+      if (unrounded.stride > 0)
+        matrices.c = {unrounded.get(scratch, part), step.columns};
+      multiply(matrices, {rows, columns, getShare(k, rest, grid.depth)},
                panels.get(scratch, part), tiles.get(scratch, part));
+    }
   });
-  addPartials(c, m * n, partials, grid.depth - 1, scratch);
+  if (!rounds())
+    addPartials(c, m * n, partials, grid.depth - 1, scratch);
+  else if (grid.depth > 1)
+    forEachPart([&](int64_t part) {
+      roundPartials(rounded, getShare(m * n, part, parts, lanes), scratch);
+    });
 }
 
 std::unique_ptr<Routine>
 GRAPH_ISA::tryProduct(const MatmulProblem &problem,
                       std::optional<ConvolutionProblem> windows) {
   // Copying the right operand pays only if enough rows use it.
-  if (problem.element != GraphF32 || problem.m < lanes || problem.n < lanes ||
-      problem.k < lanes || problem.m * problem.n * problem.k < 1 << 18)
+  if (problem.element != elementType || problem.m < lanes ||
+      problem.n < lanes || problem.k < lanes ||
+      problem.m * problem.n * problem.k < 1 << 18)
     return nullptr;
   return std::make_unique<Product>(problem, windows);
 }

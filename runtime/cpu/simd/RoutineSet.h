@@ -1,4 +1,4 @@
-// The runtime's own routines in f32, for the processor at hand.
+// The runtime's own routines for the processor at hand.
 
 #ifndef GRAPH_RUNTIME_CPU_SIMD_ROUTINESET_H
 #define GRAPH_RUNTIME_CPU_SIMD_ROUTINESET_H
@@ -25,12 +25,24 @@ extern const RoutineSet routines;
 namespace avx512 {
 extern const RoutineSet routines;
 } // namespace avx512
+namespace bf16 {
+extern const RoutineSet routines;
+} // namespace bf16
 
-/// Null if all is left to oneDNN.
-inline const RoutineSet *findOwnRoutines() {
+/// For operands of that type. Null if all is left to oneDNN.
+inline const RoutineSet *findOwnRoutines(GraphElementType element) {
   if (std::getenv("GRAPH_ONEDNN_ONLY"))
     return nullptr;
-  if (__builtin_cpu_supports("avx512f") && !std::getenv("GRAPH_NO_AVX512"))
+  bool hasAvx512 =
+      __builtin_cpu_supports("avx512f") && !std::getenv("GRAPH_NO_AVX512");
+  // Where there are matrix units, oneDNN uses those.
+  if (element == GraphBF16 && hasAvx512 &&
+      __builtin_cpu_supports("avx512bf16") &&
+      !__builtin_cpu_supports("amx-bf16"))
+    return &bf16::routines;
+  if (element != GraphF32)
+    return nullptr;
+  if (hasAvx512)
     return &avx512::routines;
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
     return &avx2::routines;

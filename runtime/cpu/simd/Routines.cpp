@@ -4,6 +4,14 @@
 
 using namespace graph::runtime;
 
+#ifdef GRAPH_FOR_BF16
+const RoutineSet bf16::routines = {
+    [](const MatmulProblem &problem) { return tryProduct(problem); },
+    tryAsProduct,
+    [](const ConvolutionProblem &, std::unique_ptr<Routine> direct) {
+      return direct;
+    }};
+#else
 /// A large linear layer on few rows spends much of its time transposing the
 /// weights, where ours is up to a third faster than oneDNN's.
 static bool isShortLayer(const MatmulProblem &problem) {
@@ -24,3 +32,4 @@ const RoutineSet GRAPH_ISA::routines = {
       return nullptr;
     },
     withWinograd};
+#endif

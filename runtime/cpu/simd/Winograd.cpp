@@ -154,7 +154,7 @@ void Winograd::multiply(Range some, Range panel, Points a, Points b, Points c,
     ahead.add(a[next], some.size() * row);
     ahead.add(c[next], some.size() * width);
     multiplyBlock({some.size(), width, channels}, Left::byRows(a[point], row),
-                  b[point], c[point], width, /*accumulate=*/false, ahead);
+                  b[point], {c[point], width}, ahead);
   }
   result.writeTiles(y, some, panel, c, width, problem.accumulate);
 }
