@@ -59,7 +59,8 @@ if(dnnl_FOUND)
   foreach(isa AVX2 AVX512 BF16)
     add_library(GraphRuntime${isa} OBJECT
       cpu/simd/BlockProduct.cpp cpu/simd/ConvolutionProduct.cpp
-      cpu/simd/Product.cpp cpu/simd/Routines.cpp cpu/simd/Windows.cpp)
+      cpu/simd/Product.cpp cpu/simd/Routines.cpp cpu/simd/SmallProduct.cpp
+      cpu/simd/Windows.cpp)
     if(NOT isa STREQUAL BF16)
       target_sources(GraphRuntime${isa} PRIVATE
         cpu/simd/Depthwise.cpp cpu/simd/Winograd.cpp cpu/simd/WinogradImages.cpp)

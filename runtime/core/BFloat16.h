@@ -11,11 +11,13 @@ namespace graph::runtime {
 
 struct BFloat16 {
   /// Rounds to the nearest, and ties to even.
-  explicit BFloat16(float value) {
+  static uint16_t round(float value) {
     auto wide = std::bit_cast<uint32_t>(value);
-    bits =
-        std::isnan(value) ? 0x7FC0 : (wide + 0x7FFF + (wide >> 16 & 1)) >> 16;
+    return std::isnan(value) ? 0x7FC0
+                             : (wide + 0x7FFF + (wide >> 16 & 1)) >> 16;
   }
+
+  explicit BFloat16(float value) : bits(round(value)) {}
   explicit operator float() const {
     return std::bit_cast<float>(uint32_t{bits} << 16);
   }

@@ -35,23 +35,40 @@ GRAPH_INLINE static float exponential(float x) {
 
 GRAPH_INLINE static double exponential(double x) { return std::exp(x); }
 
-template <typename Real>
-GRAPH_INLINE static Weights<Real> weigh(Real *row, int64_t size) {
+/// Folds `getTerm(i)` over a multiple of `rowLanes`, in an order that
+/// vectorizes.
+template <typename Real, typename Combine, typename GetTerm>
+GRAPH_INLINE static Real fold(int64_t size, Real initial, Combine combine,
+                              GetTerm getTerm) {
   Real lanes[rowLanes];
-  std::fill_n(lanes, rowLanes, -INFINITY);
+  std::fill_n(lanes, rowLanes, initial);
   for (int64_t first = 0; first < size; first += rowLanes)
     for (int64_t i = 0; i < rowLanes; ++i)
-      lanes[i] = std::max(lanes[i], row[first + i]);
-  Real top = *std::ranges::max_element(lanes);
+      lanes[i] = combine(lanes[i], getTerm(first + i));
+  for (int64_t half : {8, 4, 2, 1})
+    for (int64_t i = 0; i < half; ++i)
+      lanes[i] = combine(lanes[i], lanes[i + half]);
+  return lanes[0];
+}
+
+template <typename Real>
+GRAPH_INLINE static Weights<Real> weigh(Real *row, int64_t size) {
+  auto read = [row](int64_t i) { return row[i]; };
+  Real top = fold<Real>(
+      size, -INFINITY, [](Real a, Real b) { return std::max(a, b); }, read);
   top = top == -INFINITY ? 0 : top;
   for (int64_t i = 0; i < size; ++i)
     row[i] = exponential(row[i] - top);
-  std::fill_n(lanes, rowLanes, 0);
-  for (int64_t first = 0; first < size; first += rowLanes)
-    for (int64_t i = 0; i < rowLanes; ++i)
-      lanes[i] += row[first + i];
-  Real total = std::reduce(lanes, lanes + rowLanes);
+  Real total = fold<Real>(size, 0, std::plus(), read);
   return {top, total == 0 ? 1 : total};
+}
+
+template <typename Real>
+GRAPH_INLINE static Real dot(const Real *a, const Real *b, int64_t size) {
+  int64_t whole = size - size % rowLanes;
+  Real sum =
+      fold<Real>(whole, 0, std::plus(), [=](int64_t i) { return a[i] * b[i]; });
+  return std::inner_product(a + whole, a + size, b + whole, sum);
 }
 
 template <typename Real>
@@ -113,6 +130,54 @@ GRAPH_FOR_EACH_ISA static void hideFloats(float *row, int64_t size,
   hide(row, size, isSeen);
 }
 
+GRAPH_FOR_EACH_ISA static float dotFloats(const float *a, const float *b,
+                                          int64_t size) {
+  return dot(a, b, size);
+}
+
+GRAPH_FOR_EACH_ISA static void divideFloats(float *row, int64_t size,
+                                            float divisor) {
+  for (int64_t i = 0; i < size; ++i)
+    row[i] /= divisor;
+}
+
+GRAPH_FOR_EACH_ISA static void widenHalves(const BFloat16 *from, float *to,
+                                           int64_t size) {
+  convert<BFloat16, float>(from, to, size);
+}
+
+GRAPH_FOR_EACH_ISA static void roundFloats(const float *from, BFloat16 *to,
+                                           int64_t size) {
+  // Clang leaves a constructor undefined that only such clones call.
+  for (int64_t i = 0; i < size; ++i)
+    to[i].bits = BFloat16::round(from[i]);
+}
+
+float attention::sumProducts(const float *a, const float *b, int64_t size) {
+  return dotFloats(a, b, size);
+}
+
+double attention::sumProducts(const double *a, const double *b, int64_t size) {
+  return dot(a, b, size);
+}
+
+void attention::divideRow(float *row, int64_t size, float divisor) {
+  divideFloats(row, size, divisor);
+}
+
+void attention::divideRow(double *row, int64_t size, double divisor) {
+  for (int64_t i = 0; i < size; ++i)
+    row[i] /= divisor;
+}
+
+void attention::convert(const BFloat16 *from, float *to, int64_t size) {
+  widenHalves(from, to, size);
+}
+
+void attention::convert(const float *from, BFloat16 *to, int64_t size) {
+  roundFloats(from, to, size);
+}
+
 Weights<float> attention::weighRow(float *row, int64_t size) {
   return weighFloats(row, size);
 }
@@ -150,10 +215,10 @@ void attention::hideInRow(double *row, int64_t size, const uint8_t *isSeen) {
 }
 
 bool attention::compute(const ScaledProduct<float> &product) {
-  auto [m, n, k, scale, a, b, c, stride, accumulate] = product;
+  auto [m, n, k, a, b, c, stride, scale, accumulate] = product;
   return dnnl_sgemm(a.transposed ? 'T' : 'N', b.transposed ? 'T' : 'N', m, n, k,
                     scale, a.data, a.stride, b.data, b.stride,
-                    accumulate ? 1 : 0, c, stride) == dnnl_success;
+                    accumulate ? scale : 0, c, stride) == dnnl_success;
 }
 
 /// oneDNN has no f64. Takes `rowLanes` columns and a part of the depth, which
@@ -173,8 +238,8 @@ GRAPH_FOR_EACH_ISA static void addPanel(const ScaledProduct<double> &product,
         sums[j] += product.a.at(row, first + inner) * panel[inner][j];
     double *c = product.c + row * product.stride + column;
     for (int64_t j = 0; j < width; ++j)
-      c[j] = (product.accumulate || first > 0 ? c[j] : 0) +
-             product.scale * sums[j];
+      c[j] = (first + depth == product.k ? product.scale : 1) *
+             ((product.accumulate || first > 0 ? c[j] : 0) + sums[j]);
   }
 }
 

@@ -3,6 +3,8 @@
 #ifndef GRAPH_RUNTIME_CPU_ATTENTION_ARITHMETIC_H
 #define GRAPH_RUNTIME_CPU_ATTENTION_ARITHMETIC_H
 
+#include "core/BFloat16.h"
+#include "cpu/ScaledProduct.h"
 #include "cpu/attention/Dropout.h"
 
 #include <cstdint>
@@ -39,28 +41,20 @@ void slopeRow(double *row, double *slopes, int64_t size, double logSumExp,
 void hideInRow(float *row, int64_t size, const uint8_t *isSeen);
 void hideInRow(double *row, int64_t size, const uint8_t *isSeen);
 
-/// A row-major matrix, or its transpose.
-template <typename Real>
-struct Factor {
-  Real at(int64_t row, int64_t column) const {
-    return data[transposed ? column * stride + row : row * stride + column];
-  }
+float sumProducts(const float *a, const float *b, int64_t size);
+double sumProducts(const double *a, const double *b, int64_t size);
 
-  const Real *data;
-  int64_t stride;
-  bool transposed = false;
-};
+void divideRow(float *row, int64_t size, float divisor);
+void divideRow(double *row, int64_t size, double divisor);
 
-/// c[m, n] = [c +] scale * a[m, k] * b[k, n]
-template <typename Real>
-struct ScaledProduct {
-  int64_t m, n, k;
-  Real scale;
-  Factor<Real> a, b;
-  Real *c;
-  int64_t stride;
-  bool accumulate = false;
-};
+template <typename From, typename To>
+__attribute__((always_inline)) inline void convert(const From *from, To *to,
+                                                   int64_t size) {
+  for (int64_t i = 0; i < size; ++i)
+    to[i] = To(from[i]);
+}
+void convert(const BFloat16 *from, float *to, int64_t size);
+void convert(const float *from, BFloat16 *to, int64_t size);
 
 /// On the calling thread, if that is one of a team. Returns whether it could.
 bool compute(const ScaledProduct<float> &product);

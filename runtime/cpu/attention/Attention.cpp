@@ -7,10 +7,10 @@
 #include "cpu/SharedRoutine.h"
 #include "cpu/attention/Arithmetic.h"
 #include "cpu/attention/Problem.h"
+#include "cpu/simd/RoutineSet.h"
 
 #include <atomic>
 #include <cmath>
-#include <numeric>
 
 using namespace graph::runtime;
 using namespace graph::runtime::attention;
@@ -53,7 +53,8 @@ private:
   void finish(const Staged &result, Turn turn) const;
   void combineHeads(const Staged &result, Turn turn) const;
 
-  void multiply(const ScaledProduct<Real> &product) const;
+  void multiply(const ScaledProduct<Real> &product,
+                bool isOfInputs = false) const;
   void applyMask(Turn turn, int64_t query, std::span<Real> scores) const;
   std::optional<RowDropout> getDropout(Turn turn, int64_t query) const;
   /// Fills `scores`, and returns how many keys the last of the queries sees.
@@ -63,6 +64,9 @@ private:
   void differentiate(Turn turn) const;
 
   Problem problem;
+  /// Weights and slopes are not rounded, so they go to those for floats.
+  const RoutineSet *forInputs = findOwnRoutines(problem.q.element),
+                   *forFloats = findOwnRoutines(GraphF32);
   Real scale;
   /// Between rows of scores.
   int64_t pitch;
@@ -98,6 +102,7 @@ Attention<Real>::Attention(const Problem &problem)
       pitch(roundUp(problem.keys, rowLanes) | rowLanes),
       blocks(reserveReals(std::min(queryBlock, problem.queries) * pitch,
                           2 * parts)) {
+
   staged.q = stage(problem.q, /*isResult=*/false);
   staged.k = stage(problem.k, /*isResult=*/false);
   staged.v = stage(problem.v, /*isResult=*/false);
@@ -141,8 +146,7 @@ const Real *Attention<Real>::read(const Staged &tensor, Turn turn) const {
   Real *to = locate(tensor, turn);
   if (!tensor.isDirect)
     visitFloats<Real>(tensor, turn.buffers, turn.head, [&](auto *from) {
-      for (int64_t i = 0, size = tensor.countElements(); i < size; ++i)
-        to[i] = static_cast<Real>(from[i]);
+      convert(from, to, tensor.countElements());
     });
   return to;
 }
@@ -151,9 +155,8 @@ template <typename Real>
 void Attention<Real>::write(const Staged &result, Turn turn,
                             Range elements) const {
   const Real *from = locate(result, turn);
-  visitFloats<Real>(result, turn.buffers, turn.head, [&]<typename T>(T *to) {
-    for (int64_t i = elements.begin; i < elements.end; ++i)
-      to[i] = T(from[i]);
+  visitFloats<Real>(result, turn.buffers, turn.head, [&](auto *to) {
+    convert(from + elements.begin, to + elements.begin, elements.size());
   });
 }
 
@@ -180,11 +183,17 @@ void Attention<Real>::combineHeads(const Staged &result, Turn turn) const {
 }
 
 template <typename Real>
-void Attention<Real>::multiply(const ScaledProduct<Real> &product) const {
+void Attention<Real>::multiply(const ScaledProduct<Real> &product,
+                               bool isOfInputs) const {
   if (product.k == 0 && !product.accumulate)
     for (int64_t row = 0; row < product.m; ++row)
       std::fill_n(product.c + row * product.stride, product.n, 0);
-  if (std::min({product.m, product.n, product.k}) > 0 && !compute(product))
+  if (std::min({product.m, product.n, product.k}) == 0)
+    return;
+  if constexpr (std::is_same_v<Real, float>)
+    if (const RoutineSet *own = isOfInputs && forInputs ? forInputs : forFloats)
+      return own->computeSmall(product);
+  if (!compute(product))
     hasFailed = true;
 }
 
@@ -229,9 +238,10 @@ int64_t Attention<Real>::score(Turn turn, const Real *q, const Real *k,
   int64_t features = problem.features;
   int64_t seen =
       problem.isCausal ? std::min(problem.keys, some.end) : problem.keys;
-  multiply({some.size(), seen, features, scale,
+  multiply({some.size(), seen, features,
             Factor<Real>{q + some.begin * features, features},
-            Factor<Real>{k, features, true}, scores, pitch});
+            Factor<Real>{k, features, true}, scores, pitch, scale},
+           /*isOfInputs=*/true);
   for (int64_t query = some.begin; query < some.end; ++query, scores += pitch) {
     Real *end = scores + (problem.isCausal ? std::min(seen, query + 1) : seen);
     if (problem.mask)
@@ -259,11 +269,10 @@ void Attention<Real>::attend(Turn turn) const {
       if (std::optional<RowDropout> dropout = getDropout(turn, first + i))
         dropFromRow(scores + i * pitch, roundUp(seen, rowLanes), *dropout);
     }
-    multiply({some.size(), values, seen, 1, Matrix{scores, pitch},
+    multiply({some.size(), values, seen, Matrix{scores, pitch},
               Matrix{v, values}, y + first * values, values});
     for (int64_t i = 0; i < some.size(); ++i)
-      for (Real &value : std::span(y + (first + i) * values, values))
-        value /= totals[i];
+      divideRow(y + (first + i) * values, values, totals[i]);
   }
 }
 
@@ -284,20 +293,21 @@ void Attention<Real>::differentiate(Turn turn) const {
     Range some = Range{0, problem.queries}.take(first, queryBlock);
     int64_t seen = score(turn, q, k, some, scores), count = some.size();
     Matrix someDy{dy + first * values, values};
-    multiply({count, seen, values, 1, someDy, Matrix{v, values, true}, slopes,
-              pitch});
+    multiply(
+        {count, seen, values, someDy, Matrix{v, values, true}, slopes, pitch},
+        /*isOfInputs=*/true);
     for (int64_t i = 0, at = first * values; i < count; ++i, at += values)
-      slopeRow(
-          scores + i * pitch, slopes + i * pitch, seen, logs[first + i],
-          std::transform_reduce(dy + at, dy + at + values, y + at, Real{0}),
-          getDropout(turn, first + i));
-    multiply({count, features, seen, scale, Matrix{slopes, pitch},
-              Matrix{k, features}, dq + first * features, features});
-    multiply({seen, features, count, scale, Matrix{slopes, pitch, true},
+      slopeRow(scores + i * pitch, slopes + i * pitch, seen, logs[first + i],
+               sumProducts(dy + at, y + at, values),
+               getDropout(turn, first + i));
+    multiply({count, features, seen, Matrix{slopes, pitch}, Matrix{k, features},
+              dq + first * features, features, scale});
+    // The last block sees the most keys, and so can scale the whole sum.
+    multiply({seen, features, count, Matrix{slopes, pitch, true},
               Matrix{q + first * features, features}, dk, features,
-              /*accumulate=*/true});
-    multiply({seen, values, count, 1, Matrix{scores, pitch, true}, someDy, dv,
-              values, /*accumulate=*/true});
+              some.end == problem.queries ? scale : 1, /*accumulate=*/true});
+    multiply({seen, values, count, Matrix{scores, pitch, true}, someDy, dv,
+              values, 1, /*accumulate=*/true});
   }
 }
 

@@ -6,6 +6,8 @@
 #include "cpu/SharedRoutine.h"
 #include "cpu/simd/Vector.h"
 
+#include <bit>
+
 namespace graph::runtime::GRAPH_ISA {
 
 /// A tile of so many rows and `tileVectors` vectors stays in registers.
@@ -26,7 +28,7 @@ public:
   void add(const T *start, int64_t rows, int64_t columns, int64_t stride) {
     if (rows <= 0 || columns <= 0)
       return;
-    const auto *first = reinterpret_cast<const char *>(start);
+    auto first = std::bit_cast<int64_t>(start);
     constexpr int64_t size = sizeof(T);
     regions[count++] = stride == columns
                            ? Region{first, 1, rows * columns * size, 0}
@@ -36,35 +38,34 @@ public:
 
   /// Chooses the least pace that is done after so many steps.
   void spreadOver(int64_t steps) {
-    auto countSteps = [&] {
-      int64_t needed = 0;
-      for (const Region &region : std::span(regions, count))
-        needed += region.rows * divideUp(region.columns, pace * lineBytes);
-      return needed;
-    };
-    while (pace < maxPace && countSteps() > steps)
-      ++pace;
+    int64_t lines = 0;
+    for (const Region &region : std::span(regions, count)) {
+      bool isAligned = (region.start | region.stride) % lineBytes == 0;
+      lines += region.rows * (divideUp(region.columns, lineBytes) + !isAligned);
+    }
+    pace = std::min(divideUp(lines, std::max<int64_t>(steps, 1)), maxPace);
   }
 
   __attribute__((always_inline)) void step() {
-    if (next >= end) {
-      if (current == count)
-        return;
-      Region &region = regions[current];
-      next = region.start;
-      end = next + region.columns;
-      region.start += region.stride;
-      current += --region.rows == 0;
-    }
     _Pragma("GCC unroll 1") for (int64_t line = 0; line < pace;
-                                 ++line, next += lineBytes) prefetch(next);
+                                 ++line, next += lineBytes) {
+      if (next >= end) {
+        if (current == count)
+          return;
+        Region &region = regions[current];
+        next = region.start & -lineBytes;
+        end = region.start + region.columns;
+        region.start += region.stride;
+        current += --region.rows == 0;
+      }
+      prefetch(std::bit_cast<const void *>(next));
+    }
   }
 
 private:
   /// In bytes.
   struct Region {
-    const char *start;
-    int64_t rows, columns, stride;
+    int64_t start, rows, columns, stride;
   };
   /// More lines at once would take the buffers that the product's loads need.
   static constexpr int64_t maxPace = 6, lineBytes = 64;
@@ -72,7 +73,7 @@ private:
   Region regions[4];
   size_t count = 0, current = 0;
   int64_t pace = 1;
-  const char *next = nullptr, *end = nullptr;
+  int64_t next = 0, end = 0;
 };
 
 /// The left operand. It is read a lane at a time, so any layout of those will

@@ -103,7 +103,8 @@ Product::Product(const MatmulProblem &problem,
     : problem(problem), windows(windows), grid(chooseGrid(problem, parts)) {
   parts = grid.batch * grid.rows * grid.columns * grid.depth;
   int64_t columns = divideUp(problem.n, grid.columns * lanes) * lanes;
-  step.rows = blockRows;
+  // A transposed block's rows must be whole cache lines.
+  step.rows = problem.transposeA && termsPerLane > 1 ? panelWidth : blockRows;
   int64_t terms = divideUp(problem.k, grid.depth);
   step.depth = getPieceSize(terms, maxDepth, lanes * termsPerLane);
   int64_t depth = step.depth / termsPerLane;

@@ -5,6 +5,7 @@
 
 #include "core/Device.h"
 #include "core/Problems.h"
+#include "cpu/ScaledProduct.h"
 
 #include <cstdlib>
 
@@ -17,6 +18,9 @@ struct RoutineSet {
   /// Returns `direct`, or a routine that leaves it only the data that needs it.
   std::unique_ptr<Routine> (*withWinograd)(const ConvolutionProblem &,
                                            std::unique_ptr<Routine> direct);
+  /// On the calling thread. The set for bf16 takes factors that have no more
+  /// digits than that, and no transposed `a`.
+  void (*computeSmall)(const ScaledProduct<float> &);
 };
 
 namespace avx2 {

@@ -10,7 +10,8 @@ const RoutineSet bf16::routines = {
     tryAsProduct,
     [](const ConvolutionProblem &, std::unique_ptr<Routine> direct) {
       return direct;
-    }};
+    },
+    computeSmall};
 #else
 /// A large linear layer on few rows spends much of its time transposing the
 /// weights, where ours is up to a third faster than oneDNN's.
@@ -31,5 +32,5 @@ const RoutineSet GRAPH_ISA::routines = {
           return routine;
       return nullptr;
     },
-    withWinograd};
+    withWinograd, computeSmall};
 #endif

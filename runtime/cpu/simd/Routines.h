@@ -15,6 +15,7 @@ namespace graph::runtime::GRAPH_ISA {
 std::unique_ptr<Routine>
 tryProduct(const MatmulProblem &problem,
            std::optional<ConvolutionProblem> windows = {});
+void computeSmall(const ScaledProduct<float> &product);
 std::unique_ptr<Routine> tryAsProduct(const ConvolutionProblem &problem);
 std::unique_ptr<Routine> tryDepthwise(const ConvolutionProblem &problem);
 std::unique_ptr<Routine> withWinograd(const ConvolutionProblem &problem,
