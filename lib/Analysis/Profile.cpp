@@ -20,6 +20,7 @@ constexpr std::pair<StringLiteral, std::string Profile::Row::*> rowTexts[] = {
 constexpr std::pair<StringLiteral, double Profile::Row::*> rowTimes[] = {
     {"seconds", &Profile::Row::seconds},
     {"arithmetic", &Profile::Row::arithmetic},
+    {"traffic", &Profile::Row::traffic},
     {"bound", &Profile::Row::bound},
     {"unbounded", &Profile::Row::unbounded}};
 

@@ -87,8 +87,9 @@ ConvolutionProblem::ConvolutionProblem(const Descriptor &descriptor,
     fail(w.sizes[0], " filters do not divide into ", groups, " groups");
 }
 
-MatmulProblem::MatmulProblem(const Descriptor &descriptor, bool hasBias)
-    : transposeA(descriptor.getFlag("transpose_a")),
+MatmulProblem::MatmulProblem(const Descriptor &descriptor)
+    : hasBias(descriptor.getInputs().size() == 3),
+      transposeA(descriptor.getFlag("transpose_a")),
       transposeB(descriptor.getFlag("transpose_b")),
       accumulate(descriptor.getFlag("beta")),
       element(getFactorType(descriptor, hasBias)),

@@ -74,9 +74,13 @@ struct GRAPH_API ConvolutionProblem {
 /// is stored with its last two axes swapped.
 struct GRAPH_API MatmulProblem {
   MatmulProblem() = default;
-  /// A bias is a third input, which is added to each row.
-  explicit MatmulProblem(const Descriptor &descriptor, bool hasBias = false);
+  explicit MatmulProblem(const Descriptor &descriptor);
 
+  /// The result's place among the call's buffers.
+  int getResultBuffer() const { return hasBias ? 3 : 2; }
+
+  /// A bias is a third input, which is added to each row.
+  bool hasBias = false;
   bool transposeA = false, transposeB = false, accumulate = false;
   /// The operands' type. The result has it too, or f32 for a half type.
   GraphElementType element = GraphF32, resultElement = GraphF32;

@@ -32,11 +32,14 @@ graph::runtime::prepareMatmul(const MatmulProblem &problem,
         describeMatrices(type, getBatch(problem.batchedB), problem.k, problem.n,
                          problem.transposeB),
         describeMatrices(result, getBatch(true), problem.m, problem.n,
-                         /*transposed=*/false)};
+                         /*transposed=*/false),
+        problem.hasBias ? describeMatrices(result, getBatch(false), 1,
+                                           problem.n, /*transposed=*/false)
+                        : memory::desc()};
   };
   auto create = [&](memory::data_type type, memory::data_type result) {
-    auto [a, b, c] = describe(type, result);
-    return dnnl::matmul::primitive_desc(stream.get_engine(), a, b, c,
+    auto [a, b, c, bias] = describe(type, result);
+    return dnnl::matmul::primitive_desc(stream.get_engine(), a, b, bias, c,
                                         makeAttributes(problem.accumulate),
                                         /*allow_empty=*/true);
   };
@@ -47,10 +50,11 @@ graph::runtime::prepareMatmul(const MatmulProblem &problem,
   if (rate(primitive) != Speed::Direct)
     primitive = create(memory::data_type::f32, memory::data_type::f32);
 
-  auto [a, b, c] = describe(type, result);
+  auto [a, b, c, bias] = describe(type, result);
+  std::vector<Operand> inputs{{DNNL_ARG_SRC, 0, a}, {DNNL_ARG_WEIGHTS, 1, b}};
+  if (problem.hasBias)
+    inputs.push_back({DNNL_ARG_BIAS, 2, bias});
   return std::make_unique<PrimitiveChain>(
-      stream, primitive,
-      std::initializer_list<Operand>{{DNNL_ARG_SRC, 0, a},
-                                     {DNNL_ARG_WEIGHTS, 1, b}},
-      Operand{DNNL_ARG_DST, 2, c}, problem.accumulate);
+      stream, primitive, inputs,
+      Operand{DNNL_ARG_DST, problem.getResultBuffer(), c}, problem.accumulate);
 }

@@ -44,7 +44,7 @@ Speed graph::runtime::rate(const dnnl::primitive_desc_base &primitive) {
 
 PrimitiveChain::PrimitiveChain(const dnnl::stream &stream,
                                const dnnl::primitive_desc_base &primitive,
-                               std::initializer_list<Operand> inputs,
+                               const std::vector<Operand> &inputs,
                                const Operand &result, bool accumulate)
     : stream(stream) {
   if (!primitive)

@@ -33,7 +33,7 @@ class PrimitiveChain final : public Routine {
 public:
   PrimitiveChain(const dnnl::stream &stream,
                  const dnnl::primitive_desc_base &primitive,
-                 std::initializer_list<Operand> inputs, const Operand &result,
+                 const std::vector<Operand> &inputs, const Operand &result,
                  bool accumulate);
 
   void run(void **buffers, std::byte *scratch) override;

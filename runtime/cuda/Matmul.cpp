@@ -27,10 +27,8 @@ using Layout = Owned<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
 class Matmul final : public CudaRoutine {
 public:
   explicit Matmul(const Descriptor &descriptor)
-      : hasBias(descriptor.getInputs().size() == 3),
-        problem(descriptor, hasBias),
-        a(describe(problem.element, problem.m, problem.k, problem.transposeA,
-                   problem.batchedA)),
+      : problem(descriptor), a(describe(problem.element, problem.m, problem.k,
+                                        problem.transposeA, problem.batchedA)),
         b(describe(problem.element, problem.k, problem.n, problem.transposeB,
                    problem.batchedB)),
         c(describe(problem.resultElement, problem.m, problem.n, false, true)) {}
@@ -43,9 +41,9 @@ public:
   }
 
   void run(void **buffers, std::byte *scratch) override {
-    if (hasBias)
+    if (problem.hasBias)
       set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, buffers[2]);
-    void *result = buffers[hasBias ? 3 : 2];
+    void *result = buffers[problem.getResultBuffer()];
     GRAPH_CHECKED(cublasLtMatmul, context->cublas, product.get(),
                   getScalar(problem.element, true), buffers[1], b.get(),
                   buffers[0], a.get(),
@@ -65,7 +63,6 @@ private:
   void describeProduct();
   void chooseAlgorithm();
 
-  bool hasBias;
   MatmulProblem problem;
   Layout a, b, c;
   Owned<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> product;
@@ -107,7 +104,7 @@ void Matmul::describeProduct() {
       problem.transposeB ? CUBLAS_OP_T : CUBLAS_OP_N);
   set(CUBLASLT_MATMUL_DESC_TRANSB,
       problem.transposeA ? CUBLAS_OP_T : CUBLAS_OP_N);
-  if (hasBias)
+  if (problem.hasBias)
     set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS);
 }
 

@@ -189,6 +189,23 @@ def test_bf16_products_are_rounded_once(transpose_a, transpose_b, result, thread
         torch.testing.assert_close(earlier, exact, rtol=0, atol=0, equal_nan=True)
 
 
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16], ids=str)
+@pytest.mark.parametrize("transpose_a", [0, 1])
+def test_a_bias_is_added_before_the_rounding(transpose_a, dtype, threads, instructions):
+    torch.manual_seed(0)
+    for rows, k, n in [((70,), 1601, 290), ((3, 33), 2001, 17), ((2,), 900, 5)]:
+        shapes = (*rows, k), (k, n), (n,)
+        a, b, bias = (torch.randint(-9, 10, s).to(dtype) for s in shapes)
+        exact = (a.double() @ b.double() + bias).to(dtype)
+        inputs = [a.mT.contiguous() if transpose_a else a, b, bias]
+        result = torch.full_like(exact, torch.nan)
+        flags = {"transpose_a": transpose_a, "transpose_b": 0, "beta": 0}
+        program = make_call("dnnl_matmul", inputs, [result], **flags)
+        program(inputs, [result])
+        program.close()
+        assert torch.equal(result, exact)
+
+
 def run_routine(routine, inputs, like, **attributes):
     outputs = [torch.full(x.shape, torch.nan) for x in like]
     program = make_call(routine, inputs, outputs, **attributes)

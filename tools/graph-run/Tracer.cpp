@@ -123,10 +123,10 @@ Profile Tracer::getProfile(ArrayRef<RankTimes> ranks,
       row.unbounded = row.seconds;
       continue;
     }
-    double arithmetic =
-        least->flops > 0 ? least->flops / limits.peaks.at(least->element) : 0;
-    row.arithmetic += arithmetic;
-    row.bound += std::max(arithmetic, least->bytes / limits.bandwidth);
+    if (least->flops > 0)
+      row.arithmetic += least->flops / limits.peaks.at(least->element);
+    row.traffic += least->bytes / limits.bandwidth;
+    row.bound = std::max(row.arithmetic, row.traffic);
   }
   llvm::erase_if(rows, [](const Profile::Row &row) { return row.calls == 0; });
   return {std::move(limits), std::move(rows)};

@@ -29,8 +29,9 @@ struct Profile {
     std::string op, layer, tensors;
     int64_t calls = 0;
     double seconds = 0;
-    /// The least time for its arithmetic, and the least for that and its bytes.
-    double arithmetic = 0, bound = 0;
+    /// The least times for its FLOPs and for its bytes. An op's bound is the
+    /// longer.
+    double arithmetic = 0, traffic = 0, bound = 0;
     /// The part of `seconds` in ops whose work is unknown, and has no bound.
     double unbounded = 0;
   };

@@ -29,7 +29,7 @@ using Values = SmallVector<Value>;
 enum class Width {
   None,
   Natural,
-  /// Whole registers of f32, even if the loop also sums in f64.
+  /// Two whole registers of f32 at once, even if the loop also has wider types.
   Full,
 };
 
@@ -218,8 +218,8 @@ Values KernelBuilder::emitLoop(Value begin, Value end, ValueRange initial,
   auto unroll = LLVM::LoopUnrollAttr::get(context, yes, {}, {}, {}, {}, {}, {});
   LLVM::LoopInterleaveAttr interleave;
   if (initial.empty() || width == Width::Full)
-    interleave =
-        LLVM::LoopInterleaveAttr::get(context, builder.getI32IntegerAttr(1));
+    interleave = LLVM::LoopInterleaveAttr::get(
+        context, builder.getI32IntegerAttr(width == Width::Full ? 2 : 1));
   loop->setAttr("loop_annotation",
                 LLVM::LoopAnnotationAttr::get(context, {}, vectorize,
                                               interleave, unroll, {}, {}, {},
@@ -263,12 +263,13 @@ Values KernelBuilder::emitRow(Value begin, Value end, ValueRange initial,
   if (streams.empty())
     return emitElements(begin, end, initial, Width::Natural);
 
-  // Arithmetic outweighs memory only in a sum of exponentials and the like.
-  bool isHeavy =
-      !initial.empty() && llvm::any_of(*op.getBody(), [](Operation &inner) {
-        return isa<math::ExpOp, math::LogOp, math::TanhOp>(inner) &&
-               inner.getResult(0).getType().isF32();
-      });
+  // Arithmetic outweighs memory only with exponentials and the like, which are
+  // long chains of it.
+  bool isHeavy = llvm::any_of(*op.getBody(), [](Operation &inner) {
+    return isa<math::ErfOp, math::ErfcOp, math::ExpOp, math::LogOp,
+               math::TanhOp>(inner) &&
+           inner.getResult(0).getType().isF32();
+  });
   Width width = isHeavy ? Width::Full : Width::Natural;
   auto prefetch = [&](Value index, ValueRange) {
     indices.back() = index;

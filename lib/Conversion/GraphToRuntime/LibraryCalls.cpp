@@ -107,15 +107,16 @@ static rt::CallOp createCall(rt::LibraryOpInterface op, Routine routine,
 }
 
 /// A half-precision product that is rounded only after its bias is added is
-/// spelled in f32. cuBLAS adds a row before it rounds. cuDNN has no such step,
-/// but it can add to an output that holds the bias.
-static void multiplyWithBias(CastOp rounded, ShapeTable &shapes) {
+/// spelled in f32. A matrix product adds a row before it rounds. cuDNN has no
+/// such step, but it can add to an output that holds the bias.
+static void multiplyWithBias(CastOp rounded, Target target,
+                             ShapeTable &shapes) {
   auto sum = rounded.getX().getDefiningOp<AddOp>();
   auto op =
       sum ? sum.getLhs().getDefiningOp<rt::LibraryOpInterface>() : nullptr;
-  std::optional<Routine> routine = rt::chooseRoutine(op, Target::Cuda);
+  std::optional<Routine> routine = rt::chooseRoutine(op, target);
   if (!routine ||
-      !llvm::is_contained({Routine::cublasLtMatmul,
+      !llvm::is_contained({Routine::cublasLtMatmul, Routine::dnnl_matmul,
                            Routine::cudnnConvolutionForward,
                            Routine::cudnnConvolutionBackwardData},
                           *routine) ||
@@ -175,9 +176,8 @@ struct CallLibraries : impl::CallLibrariesBase<CallLibraries> {
     FailureOr<ShapeTable> shapes = ShapeTable::takeFrom(getOperation());
     if (failed(shapes))
       return signalPassFailure();
-    if (target == Target::Cuda)
-      getOperation().walk(
-          [&](CastOp cast) { multiplyWithBias(cast, *shapes); });
+    getOperation().walk(
+        [&](CastOp cast) { multiplyWithBias(cast, target, *shapes); });
     getOperation().walk([&](rt::LibraryOpInterface op) {
       if (std::optional<Routine> routine = op.chooseRoutine(target))
         replaceByRoutine(op, *routine, *shapes);

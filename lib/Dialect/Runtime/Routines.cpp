@@ -30,9 +30,9 @@ Signature rt::getSignature(Routine routine) {
   case cudnnConvolutionBackwardData:
   case cudnnConvolutionBackwardFilter:
     return takes<ConvolutionOptionsAttr>(2, 1);
-  case dnnl_matmul:
   case cublasGemmStridedBatchedEx:
     return takes<MatmulOptionsAttr>(2, 1);
+  case dnnl_matmul:
   case cublasLtMatmul:
     return takes<MatmulOptionsAttr>({2, 3}, 1);
   case grouped_matmul:

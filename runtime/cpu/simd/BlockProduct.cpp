@@ -87,6 +87,8 @@ GRAPH_SIMD static void multiplyTile(const Tile &tile, Lookahead &ahead) {
     forEachSum(tile.c, addOld);
   if (std::is_same_v<Element, float> || !tile.rounded.data)
     return forEachSum(tile.c, write);
+  if (tile.rounded.bias)
+    forEachSum(Destination<const Element>{tile.rounded.bias}, addOld);
   if (tile.rounded.accumulate)
     forEachSum(tile.rounded, addOld);
   forEachSum(tile.rounded, write);
@@ -122,6 +124,8 @@ void GRAPH_ISA::multiplyBlock(BlockShape shape, Left a, const float *panels,
         tile.c.data = c.data + row * c.stride + column;
       if (rounded.data)
         tile.rounded.data = rounded.data + row * rounded.stride + column;
+      if (rounded.bias)
+        tile.rounded.bias = rounded.bias + column;
       tile.lastMask = getMask(columns - column - width + lanes);
       tileKernels[(height - 1) * panelVectors + vectors - 1](tile, ahead);
     }

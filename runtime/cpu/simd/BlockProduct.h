@@ -37,13 +37,13 @@ public:
   void add(const float *start, int64_t size) { add(start, 1, size, size); }
 
   /// Chooses the least pace that is done after so many steps.
-  void spreadOver(int64_t steps) {
+  void spreadOver(int64_t steps, int64_t mostLines = maxPace) {
     int64_t lines = 0;
     for (const Region &region : std::span(regions, count)) {
       bool isAligned = (region.start | region.stride) % lineBytes == 0;
       lines += region.rows * (divideUp(region.columns, lineBytes) + !isAligned);
     }
-    pace = std::min(divideUp(lines, std::max<int64_t>(steps, 1)), maxPace);
+    pace = std::min(divideUp(lines, std::max<int64_t>(steps, 1)), mostLines);
   }
 
   __attribute__((always_inline)) void step() {
@@ -109,6 +109,8 @@ struct Destination {
   T *data = nullptr;
   int64_t stride = 0;
   bool accumulate = false;
+  /// Null, or a row to add to each of a rounded result.
+  const T *bias = nullptr;
 };
 
 /// c = a * panels. If there is `rounded`, it gets the result, and c is only

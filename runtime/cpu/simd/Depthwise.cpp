@@ -1,5 +1,6 @@
-// Depthwise convolutions and their gradients. They wait for memory, so each
-// reads and writes its images once, from front to back.
+// Depthwise convolutions and their gradients. A row is done a few channels at
+// a time, whose filters and pixels stay in the first-level cache, while the
+// next row is fetched from front to back.
 
 #include "cpu/simd/BlockProduct.h"
 #include "cpu/simd/Routines.h"
@@ -19,6 +20,13 @@ struct Term {
 /// For each position along an axis.
 using Terms = std::vector<std::vector<Term>>;
 
+/// The pixels of a row of y whose windows hold a tap of a filter's row.
+struct Reach {
+  /// Offsets of the first of them, and of its pixel of x.
+  int64_t y = 0, x = 0;
+  int64_t count = 0;
+};
+
 /// The outer image is the one that is walked: dx for the data gradient, else y.
 class Depthwise final : public SharedRoutine {
 public:
@@ -31,6 +39,8 @@ private:
                               const float *weights, float *to) const;
   GRAPH_SIMD void correlateRow(int64_t row, const float *x, const float *dy,
                                float *sums) const;
+  Lookahead planFetching(int64_t row, const float *image, const float *own,
+                         int64_t steps) const;
   void runFilterGradient(void **buffers, std::byte *scratch) const;
 
   ConvolutionProblem problem;
@@ -39,6 +49,7 @@ private:
   /// Between the taps of a channel, in scratch space.
   int64_t pitch;
   Terms rows, columns;
+  std::vector<Reach> reaches;
   Space weights, rowSums;
 };
 
@@ -70,6 +81,11 @@ Depthwise::Depthwise(const ConvolutionProblem &problem)
     std::swap(outer, inner);
   rows = listTerms(0, inner[3] * channels, problem.w.sizes[3] * pitch);
   columns = listTerms(1, channels, pitch);
+  reaches.resize(problem.w.sizes[3]);
+  for (int64_t column = 0; column < std::ssize(columns); ++column)
+    for (Term term : columns[column])
+      if (Reach &reach = reaches[term.tap / pitch]; reach.count++ == 0)
+        reach = {column * channels, term.pixel, 1};
   // A page apart, or one thread's prefetcher would take lines from the next.
   constexpr int64_t pageFloats = 1024;
   weights = reserve(taps * pitch + pageFloats, parts);
@@ -94,18 +110,21 @@ GRAPH_SIMD_INLINE static inline void forEachGroup(int64_t channels,
     visit(std::integral_constant<int, 1>(), first, getMask(left));
 }
 
-/// Fetches what lies some way after a window's last pixel, and after `own`.
-static inline void fetchAhead(const float *image, std::span<const Term> down,
-                              std::span<const Term> across, const float *own,
-                              int vectors) {
-  constexpr int64_t distance = 1024;
-  if (down.empty() || across.empty())
-    return;
-  image += down.back().pixel + across.back().pixel;
-  for (int j = 0; j < vectors; ++j) {
-    prefetch(image + distance + j * lanes);
-    prefetch(own + distance + j * lanes);
+/// What the next row adds: its own pixels, and its window's last rows of
+/// `image`.
+Lookahead Depthwise::planFetching(int64_t row, const float *image,
+                                  const float *own, int64_t steps) const {
+  Lookahead ahead;
+  int64_t line = inner[3] * channels, size = outer[3] * channels;
+  ahead.add(own + size, size);
+  if (std::span<const Term> down = rows[row % outer[2]]; !down.empty()) {
+    bool walksX = problem.pass == ConvolutionPass::BackwardData;
+    int64_t last = std::max(down.front().pixel, down.back().pixel);
+    ahead.add(image + last + line,
+              walksX ? line : line * problem.window.strides[0]);
   }
+  ahead.spreadOver(steps * divideUp(channels, 4 * lanes), /*mostLines=*/32);
+  return ahead;
 }
 
 GRAPH_SIMD void Depthwise::convolveRow(int64_t row, const float *from,
@@ -114,9 +133,11 @@ GRAPH_SIMD void Depthwise::convolveRow(int64_t row, const float *from,
   to += row * outer[3] * channels;
   std::span<const Term> down = rows[row % outer[2]];
   bool accumulate = problem.accumulate;
-  for (std::span<const Term> across : columns) {
-    forEachGroup(
-        channels, [&](auto width, int64_t c, Mask last) GRAPH_SIMD_INLINE {
+  Lookahead ahead = planFetching(row, from, to, outer[3]);
+  forEachGroup(
+      channels, [&](auto width, int64_t c, Mask last) GRAPH_SIMD_INLINE {
+        float *result = to + c;
+        for (std::span<const Term> across : columns) {
           Vectors<width> sums{};
           for (Term r : down)
             for (Term s : across) {
@@ -128,14 +149,14 @@ GRAPH_SIMD void Depthwise::convolveRow(int64_t row, const float *from,
                     load(pixel + j * lanes, j + 1 == width ? last : allLanes),
                     load(tap + j * lanes), sums[j]);
             }
-          fetchAhead(from + c, down, across, to + c, width);
+          ahead.step();
           GRAPH_UNROLL
           for (int j = 0; j < width; ++j)
-            store(to + c + j * lanes, sums[j], j + 1 == width ? last : allLanes,
+            store(result + j * lanes, sums[j], j + 1 == width ? last : allLanes,
                   accumulate);
-        });
-    to += channels;
-  }
+          result += channels;
+        }
+      });
 }
 
 GRAPH_SIMD void Depthwise::correlateRow(int64_t row, const float *x,
@@ -143,29 +164,36 @@ GRAPH_SIMD void Depthwise::correlateRow(int64_t row, const float *x,
   x += row / outer[2] * inner[2] * inner[3] * channels;
   dy += row * outer[3] * channels;
   std::span<const Term> down = rows[row % outer[2]];
-  for (std::span<const Term> across : columns) {
-    forEachGroup(channels, [&](auto width, int64_t c,
-                               Mask last) GRAPH_SIMD_INLINE {
-      Vectors<width> slopes;
-      GRAPH_UNROLL
-      for (int j = 0; j < width; ++j)
-        slopes[j] = load(dy + c + j * lanes, j + 1 == width ? last : allLanes);
-      fetchAhead(x + c, down, across, dy + c, width);
-      for (Term r : down)
-        for (Term s : across) {
-          const float *pixel = x + r.pixel + s.pixel + c;
-          float *sum = sums + r.tap + s.tap + c;
-          GRAPH_UNROLL
-          for (int j = 0; j < width; ++j)
-            store(sum + j * lanes,
-                  multiplyAdd(
-                      slopes[j],
-                      load(pixel + j * lanes, j + 1 == width ? last : allLanes),
-                      load(sum + j * lanes)));
+  Lookahead ahead = planFetching(row, x, dy,
+                                 std::ssize(down) * std::ssize(reaches) *
+                                     divideUp(outer[3], 4));
+  int64_t xStep = problem.window.strides[1] * channels, yStep = channels;
+  forEachGroup(
+      channels, [&](auto width, int64_t c, Mask last) GRAPH_SIMD_INLINE {
+        for (Term r : down) {
+          float *sum = sums + r.tap + c;
+          for (Reach reach : reaches) {
+            Vectors<width> own{};
+            const float *pixel = x + r.pixel + reach.x + c,
+                        *slope = dy + reach.y + c;
+            for (int64_t i = 0; i < reach.count;
+                 ++i, pixel += xStep, slope += yStep) {
+              if (i % 4 == 0)
+                ahead.step();
+              GRAPH_UNROLL
+              for (int j = 0; j < width; ++j) {
+                Mask mask = j + 1 == width ? last : allLanes;
+                own[j] = multiplyAdd(load(slope + j * lanes, mask),
+                                     load(pixel + j * lanes, mask), own[j]);
+              }
+            }
+            GRAPH_UNROLL
+            for (int j = 0; j < width; ++j)
+              store(sum + j * lanes, own[j], allLanes, /*accumulate=*/true);
+            sum += pitch;
+          }
         }
-    });
-    dy += channels;
-  }
+      });
 }
 
 void Depthwise::runFilterGradient(void **buffers, std::byte *scratch) const {

@@ -84,8 +84,9 @@ static Grid chooseGrid(const MatmulProblem &problem, int64_t parts) {
   double least = std::numeric_limits<double>::infinity();
   for (int64_t rows = 1; rows <= parts; ++rows)
     for (int64_t columns = 1; rows * columns <= parts; ++columns) {
-      int64_t depth =
-          problem.batch > 1 ? 1 : std::min(parts / (rows * columns), problem.k);
+      int64_t depth = problem.batch > 1 || problem.hasBias
+                          ? 1
+                          : std::min(parts / (rows * columns), problem.k);
       double m = divideUp(problem.m, rows * tileRows) * tileRows,
              n = divideUp(problem.n, columns * lanes) * lanes,
              k = divideUp(problem.k, depth);
@@ -197,6 +198,8 @@ void Product::multiply(Matrices matrices, Block whole, float *panels,
       Destination<Element> result = matrices.rounded;
       result.data =
           isRounded(block) ? rounded.at(rows.begin, columns.begin) : nullptr;
+      if (result.bias)
+        result.bias += columns.begin;
       multiplyBlock({rows.size(), columns.size(), depth.size()},
                     packs ? Left::byColumns(tiles, getPanelWidth(rows.size()))
                     : a.transposed ? Left::byColumns(corner, a.stride)
@@ -221,8 +224,9 @@ GRAPH_SIMD void Product::roundPartials(Element *c, Range share,
 void Product::run(void **buffers, std::byte *scratch) {
   auto *a = static_cast<Element *>(buffers[0]),
        *b = static_cast<Element *>(buffers[1]);
-  auto *c = static_cast<float *>(buffers[2]);
-  auto *rounded = static_cast<Element *>(buffers[2]);
+  auto *c = static_cast<float *>(buffers[problem.getResultBuffer()]);
+  auto *rounded = static_cast<Element *>(buffers[problem.getResultBuffer()]);
+  auto *bias = problem.hasBias ? static_cast<Element *>(buffers[2]) : nullptr;
   int64_t m = problem.m, n = problem.n, k = problem.k;
   forEachPart([&](int64_t part) {
     int64_t rest = part;
@@ -244,7 +248,7 @@ void Product::run(void **buffers, std::byte *scratch) {
       else if (!rounds())
         matrices.c = {c + i * m * n, n, problem.accumulate};
       else
-        matrices.rounded = {rounded + i * m * n, n, problem.accumulate};
+        matrices.rounded = {rounded + i * m * n, n, problem.accumulate, bias};
       if (unrounded.stride > 0)
         matrices.c = {unrounded.get(scratch, part), step.columns};
       multiply(matrices, {rows, columns, getShare(k, rest, grid.depth)},
@@ -263,8 +267,9 @@ std::unique_ptr<Routine>
 GRAPH_ISA::tryProduct(const MatmulProblem &problem,
                       std::optional<ConvolutionProblem> windows) {
   // Copying the right operand pays only if enough rows use it.
-  if (problem.element != elementType || problem.m < lanes ||
-      problem.n < lanes || problem.k < lanes ||
+  if (problem.element != elementType ||
+      (problem.hasBias && problem.resultElement == GraphF32) ||
+      problem.m < lanes || problem.n < lanes || problem.k < lanes ||
       problem.m * problem.n * problem.k < 1 << 18)
     return nullptr;
   return std::make_unique<Product>(problem, windows);

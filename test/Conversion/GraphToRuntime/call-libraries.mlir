@@ -15,12 +15,11 @@ func.func @accumulates(%a: !d, %b: !t, %c: !d) -> !d {
   return %y : !d
 }
 
-// Both libraries read the halves. cuBLAS also takes the bias and the rounding.
+// Both libraries read the halves, and take the bias and the rounding.
 // CHECK-LABEL: @epilogue
-// CPU:       graph_rt.call dnnl_matmul<beta = 0> ins(%arg0, %arg0 : {{.*}} -> tensor<4x4xf32>
-// CPU:       graph.add
+// CPU:       %[[Y:.*]] = graph_rt.call dnnl_matmul<beta = 0> ins(%arg0, %arg0, %arg1 : {{.*}} -> tensor<4x4xbf16>
 // CUDA:      %[[Y:.*]] = graph_rt.call cublasLtMatmul<beta = 0> ins(%arg0, %arg0, %arg1 : {{.*}} -> tensor<4x4xbf16>
-// CUDA-NEXT: return %[[Y]]
+// CHECK-NEXT: return %[[Y]]
 !h = tensor<4x4xbf16>
 func.func @epilogue(%a: !h, %bias: tensor<4xbf16>) -> !h {
   %wide = graph.cast %a : (!h) -> !t

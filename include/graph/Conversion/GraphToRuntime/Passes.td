@@ -43,7 +43,7 @@ def CallLibraries : Graph_Stage<"graph-call-libraries"> {
     Follows `--graph-infer-sizes`. An op chooses its routine through
     `LibraryOpInterface`. The ops around it are still graph ops, so they can join
     the call: an accumulator becomes its output, casts from half precision in front
-    of a product go, and on `cuda` so do the bias and the rounding after it.
+    of a product go, and so do the bias and the rounding after a matmul or, on `cuda`, a convolution.
 
     ```mlir
     %y = graph.matmul %a, %b acc %c
