@@ -1,11 +1,14 @@
-"""Times a training step against PyTorch's and MindSpore's, with the sides in turns.
+"""Times a training step against its roofline and its peers, with the sides in turns.
 
-parts:
-  speed    time and peak memory against every peer, and the matmul floor
-  bf16     under autocast; by default only if the processor has bf16
-  compile  from the model to the first result
+parts with the optimizer's update:
+  f32      against the roofline and the fastest peers
+  bf16     the same under autocast; by default only if the processor has bf16
+  dynamic  compiled for any length or image size, against compiled for this one
+parts of forward and backward alone:
+  backend  through torch.compile, against the direct call
+  speed    time and peak memory against stock PyTorch and MindSpore
+  compile  from the model to the first result, less a steady step
   passes   with each pass and runtime feature turned off alone, in 4 micro-batches
-  dynamic  compiled for any shape, against compiled for this one
 """
 
 import argparse
@@ -16,19 +19,28 @@ from pathlib import Path
 
 import torch
 from step_measure import time_compiling, time_steps
-from step_report import MODEL_NAMES, Comparison, draw_chart, format_table
-from step_sides import BENCH, MINDSPORE_PYTHON, PEERS, SIDES
+from step_report import Comparison, draw_chart, format_table
+from step_sides import BENCH, JAX_PYTHON, MINDSPORE_PYTHON, SIDES
 from step_work import Work
 
 import graph_opt
 from graph_opt.output_files import write_outputs
 
 PARTS = {
-    "speed": ["ours", "backend", *PEERS, "floor"],
-    "bf16": ["backend", "eager", "channels-last", "tuned"],
+    "f32": ["roofline", "ours", "tuned", "inductor", "jax"],
+    "bf16": ["roofline", "ours", "tuned", "inductor", "jax"],
+    "dynamic": ["ours", "dynamic"],
+    "backend": ["ours", "backend"],
+    "speed": ["ours", "eager", "channels-last", "mindspore"],
     "compile": ["ours", "inductor", "mindspore"],
     "passes": ["ours", *(name for name in SIDES if name.startswith("no-"))],
-    "dynamic": ["ours", "dynamic"],
+}
+MODELS = dict.fromkeys(PARTS, ("resnet50", "gpt2")) | {
+    "f32": ("resnet50", "gpt2", "mobilenet_v2", "efficientnet_b0"),
+    "backend": ("resnet50", "gpt2", "mobilenet_v2"),
+    "speed": ("resnet50", "gpt2", "mobilenet_v2", "googlenet"),
+    "compile": ("resnet50",),
+    "passes": ("resnet50",),
 }
 CHART = BENCH.parent / "docs" / "images" / "speed.svg"
 
@@ -45,12 +57,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("--parts", nargs="+", choices=PARTS, help="default: all")
-    add(
-        "--models",
-        nargs="+",
-        help="gpt2 or torchvision classifiers; default: "
-        f"{' '.join(MODEL_NAMES)} for speed, and resnet50 for the other parts",
-    )
+    add("--models", nargs="+", help="gpt2 or torchvision classifiers")
     sides = [name for name in SIDES if name != "exact"]
     add("--sides", nargs="+", choices=sides, metavar="SIDE", help=" ".join(sides))
     add("--batch-size", type=positive, help="default: 16 images, or 4 texts")
@@ -77,6 +84,7 @@ def choose_work(part: str, model: str, options: argparse.Namespace) -> Work:
         options.length if is_text else options.image_size,
         options.micro_batches or (4 if part == "passes" else 1),
         autocast=part == "bf16",
+        updates=part in ("f32", "bf16", "dynamic"),
     )
     if work.batch_size % work.micro_batches:
         sys.exit(
@@ -96,15 +104,19 @@ def choose_sides(part: str, work: Work, wanted: list[str] | None) -> list[str]:
         or not MINDSPORE_PYTHON.exists()
     ):
         absent.add("mindspore")
+    if (
+        work.model not in ("resnet50", "gpt2")
+        or work.micro_batches > 1
+        or not JAX_PYTHON.exists()
+    ):
+        absent.add("jax")
     return [n for n in PARTS[part] if n in (wanted or SIDES) and n not in absent]
 
 
 def measure(options: argparse.Namespace) -> Iterator[Comparison]:
     has_bf16 = torch.cpu._is_avx512_bf16_supported()
     for part in options.parts or [name for name in PARTS if has_bf16 or name != "bf16"]:
-        for model in options.models or (
-            MODEL_NAMES if part == "speed" else ["resnet50"]
-        ):
+        for model in options.models or MODELS[part]:
             work, title = choose_work(part, model, options), f"{part}, {model}"
             if not (names := choose_sides(part, work, options.sides)):
                 continue
@@ -112,8 +124,6 @@ def measure(options: argparse.Namespace) -> Iterator[Comparison]:
                 sides = time_compiling(title, names, work)
             else:
                 sides = time_steps(title, names, work, options.repeats)
-            if model == "gpt2" and "tuned" in sides:
-                sides["tuned"].label = "Eager, tuned allocator"
             yield Comparison(part, work, describe_machine(), sides)
 
 
@@ -140,8 +150,8 @@ def main() -> None:
     if not comparisons:
         sys.exit("error: these flags select no figures")
     if options.chart:
-        if not (speeds := [c for c in comparisons if c.part == "speed"]):
-            sys.exit("error: the chart needs the part 'speed'")
+        if not (speeds := [c for c in comparisons if c.part in ("f32", "bf16")]):
+            sys.exit("error: the chart needs the part 'f32' or 'bf16'")
         write_outputs({str(options.chart): draw_chart(speeds).encode()})
 
 

@@ -24,6 +24,7 @@ class Figures:
     peak_bytes: int | None = None
     # Of the gradients from the first side's.
     difference: float | None = None
+    note: str = ""
 
 
 class Progress:
@@ -94,15 +95,20 @@ def time_steps(
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         progress.show("loading and compiling")
-        started = [stack.enter_context(Worker(name, work, folder)) for name in names]
-        workers = [worker for worker in started if "skip" not in worker.receive()]
+        workers, notes = [], {}
+        # One by one, as the roofline's profile needs the machine to itself.
+        for name in names:
+            workers.append(stack.enter_context(Worker(name, work, folder)))
+            notes[name] = workers[-1].receive().get("note", "")
         for worker in workers:
             progress.show(f"first step of {worker.name}")
             worker.step()
         progress.show("comparing results")
         differences = check_agreement(workers, work, folder)
         figures = {
-            w.name: Figures(w.side.label, difference=differences.get(w.name))
+            w.name: Figures(
+                w.side.label, difference=differences.get(w.name), note=notes[w.name]
+            )
             for w in workers
         }
         for repeat in range(repeats):
@@ -110,14 +116,17 @@ def time_steps(
                 progress.show(f"step {repeat + 1} of {worker.name}")
                 reply = worker.step()
                 figures[worker.name].seconds.append(reply["seconds"])
-                # torch.compile's first step would count the compiler's memory.
-                if worker.name not in ("backend", "inductor", "floor"):
+                if "arithmetic" in reply:
+                    peak = figures.setdefault("peak", Figures("Arithmetic at peak"))
+                    peak.seconds.append(reply["arithmetic"])
+                # These would count a compiler's memory, or miss earlier steps'.
+                if worker.name not in ("backend", "inductor", "dynamic"):
                     figures[worker.name].peak_bytes = reply.get("bytes")
     return figures
 
 
 def time_compiling(title: str, names: Sequence[str], work: Work) -> dict[str, Figures]:
-    """From the model to the first result, each in a new process."""
+    """From the model to the first result, less a steady step, in new processes."""
     runs = {
         "cold": ("ours", "graph-opt, cold"),
         "warm": ("ours", "graph-opt, warm cache"),
@@ -142,6 +151,7 @@ def time_compiling(title: str, names: Sequence[str], work: Work) -> dict[str, Fi
             progress.show(label)
             with Worker(name, work, Path(folder), caches) as worker:
                 worker.receive()
-                reply = worker.step()
-            figures[key] = Figures(label, [reply["setup"] + reply["seconds"]])
+                first, _, steady = (worker.step() for _ in range(3))
+            seconds = first["setup"] + first["seconds"] - steady["seconds"]
+            figures[key] = Figures(label, [seconds])
     return figures

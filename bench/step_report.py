@@ -15,10 +15,11 @@ from step_work import Work
 MODEL_NAMES = {
     "resnet50": "ResNet-50",
     "mobilenet_v2": "MobileNetV2",
+    "efficientnet_b0": "EfficientNet-B0",
     "googlenet": "GoogLeNet",
     "gpt2": "GPT-2 small",
 }
-COLORS = {"ours": "#1f6feb", "backend": "#79b0ff"}
+COLORS = {"ours": "#1f6feb", "roofline": "#2da44e"}
 
 
 @dataclass
@@ -49,7 +50,8 @@ class Comparison:
             else f"{work.size}x{work.size}"
         )
         parts = f" in {work.micro_batches}" if work.micro_batches > 1 else ""
-        return f"{name}, batch {work.batch_size}{parts}, {size}"
+        precision = "bf16" if work.autocast else "f32"
+        return f"{name}, {precision}, batch {work.batch_size}{parts}, {size}"
 
     @property
     def medians(self) -> dict[str, float]:
@@ -80,7 +82,9 @@ def list_ratios(comparison: Comparison) -> list[str]:
         best = min(peers, key=lambda name: comparison.ratio(name, ours))
     add(f"{{:.2f}}x as fast as the fastest peer, {best}", best, ours)
     add("{:.2f}x as fast as eager channels-last", "channels-last", ours)
-    add("{:.2f}x the time of the matmul floor", ours, "floor")
+    add("{:.0%} of the roofline", "roofline", ours)
+    add("{:.0%} of peak", "peak", ours)
+    add("for any shape, {:.2f}x the time", "dynamic", ours)
     add("through torch.compile, {:.2f}x the time", "backend", "ours")
     peaks = {name: side.peak_bytes for name, side in sides.items() if side.peak_bytes}
     if "ours" in peaks and "eager" in peaks:
@@ -106,16 +110,16 @@ def format_table(comparison: Comparison) -> str:
             "" if side.difference is None else f"{side.difference:.0e}",
         ]
         rows.append(f"| {' | '.join(cells)} |")
-    return "\n".join(
-        [*rows, "", *(f"- {line}" for line in list_ratios(comparison)), ""]
-    )
+    ratios = (f"- {line}" for line in list_ratios(comparison))
+    notes = (f"```\n{s.note}\n```\n" for s in comparison.sides.values() if s.note)
+    return "\n".join([*rows, "", *ratios, "", *notes])
 
 
 def draw_chart(comparisons: Sequence[Comparison]) -> str:
     """A panel of bars for each model, two panels abreast."""
     panel_width, label_width, bar_width, line = 440, 225, 150, 19
     bars = [
-        {name: time for name, time in c.medians.items() if name != "floor"}
+        {name: time for name, time in c.medians.items() if name != "peak"}
         for c in comparisons
     ]
     panel_height = line * (max(map(len, bars)) + 2)
@@ -125,7 +129,7 @@ def draw_chart(comparisons: Sequence[Comparison]) -> str:
     def text(x: float, y: float, content: str, style: str = "") -> str:
         return f'<text x="{x:.0f}" y="{y:.0f}" {style}>{escape(content)}</text>'
 
-    caption = f"Seconds for a training step in f32, on {comparisons[0].machine}"
+    caption = f"Seconds for a step with the optimizer, on {comparisons[0].machine}"
     shapes = [
         f'<rect width="{width}" height="{height}" fill="white"/>',
         text(10, line, caption, 'fill="#57606a"'),

@@ -12,7 +12,9 @@ from step_work import Work
 
 BENCH = Path(__file__).resolve().parent
 MINDSPORE_PYTHON = BENCH.parent / ".deps" / "mindspore" / "bin" / "python"
+JAX_PYTHON = BENCH.parent / ".deps" / "jax" / "bin" / "python"
 
+IS_INTEL = "GenuineIntel" in Path("/proc/cpuinfo").read_text()
 KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**40), "MALLOC_MMAP_MAX_": "0"}
 
 
@@ -22,6 +24,8 @@ class Side:
     # Those of step_worker.py.
     arguments: str
     environment: dict[str, str] = field(default_factory=dict)
+    # Whether PyTorch's f32 products go to oneDNN.
+    replaces_blas: bool = False
 
 
 SIDES = {
@@ -30,13 +34,20 @@ SIDES = {
     "eager": Side("PyTorch eager", "pytorch"),
     "channels-last": Side("Eager, channels-last", "pytorch --channels-last"),
     "tuned": Side(
-        "Eager, channels-last, tuned allocator",
+        "PyTorch eager, tuned",
         "pytorch --channels-last",
         KEEP_FREED_MEMORY,
+        replaces_blas=not IS_INTEL,
     ),
-    "inductor": Side("torch.compile", "pytorch --channels-last --backend inductor"),
+    "inductor": Side(
+        "torch.compile, tuned",
+        "pytorch --channels-last --backend inductor",
+        KEEP_FREED_MEMORY,
+        replaces_blas=not IS_INTEL,
+    ),
+    "jax": Side("JAX", "", KEEP_FREED_MEMORY | {"MALLOC_ARENA_MAX": "1"}),
     "mindspore": Side("MindSpore, graph mode", ""),
-    "floor": Side("Matmul floor", "floor"),
+    "roofline": Side("Roofline", "roofline"),
     "exact": Side("PyTorch in f64", "pytorch --exact", KEEP_FREED_MEMORY),
     "dynamic": Side("Compiled for any shape", "direct --dynamic"),
     "no-simd": Side("Without our SIMD routines", "direct", {"GRAPH_ONEDNN_ONLY": "1"}),
@@ -54,7 +65,16 @@ SIDES = {
     },
 }
 EAGER_SIDES = ("eager", "channels-last", "tuned")
-PEERS = (*EAGER_SIDES, "inductor", "mindspore")
+PEERS = (*EAGER_SIDES, "inductor", "jax", "mindspore")
+
+
+def build_blas(folder: Path) -> str:
+    library, prefix = folder / "onednn_blas.so", Path(sys.prefix)
+    flags = ["-shared", "-fPIC", f"-I{prefix}/include", f"-Wl,-rpath,{prefix}/lib"]
+    sources = [BENCH / "onednn_blas.c", prefix / "lib" / "libdnnl.so.3"]
+    if not library.exists():
+        subprocess.run(["cc", *flags, *sources, "-o", library], check=True)
+    return str(library)
 
 
 class Worker:
@@ -71,7 +91,7 @@ class Worker:
         self.results = folder / f"{name}.npy"
         self._log = folder / f"{name}.log"
         command = [sys.executable, f"{BENCH}/step_worker.py", json.dumps(asdict(work))]
-        if name == "mindspore":
+        if name in ("jax", "mindspore"):
             arguments = f"--arguments={folder}/arguments.npz"
             subprocess.run(
                 [*command, "pytorch", arguments],
@@ -79,9 +99,16 @@ class Worker:
                 capture_output=True,
                 check=True,
             )
+        if name == "jax":
+            command = [str(JAX_PYTHON), f"{BENCH}/jax_peer.py", arguments]
+            command += ["--bf16"] if work.autocast else []
+        if name == "mindspore":
             command = [str(MINDSPORE_PYTHON), f"{BENCH}/mindspore_peer.py", arguments]
             command += [f"--serve={work.model}", f"--batch-size={work.batch_size}"]
             command += [f"--image-size={work.size}"]
+        environment = self.side.environment | (environment or {})
+        if self.side.replaces_blas:
+            environment["LD_PRELOAD"] = build_blas(folder)
         with self._log.open("w") as log:
             self._process = subprocess.Popen(
                 [*command, *self.side.arguments.split(), f"--results={self.results}"],
@@ -89,7 +116,7 @@ class Worker:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
-                env=os.environ | self.side.environment | (environment or {}),
+                env=os.environ | environment,
             )
 
     def __enter__(self) -> Self:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import torch
 import torchvision
-from torch.utils.flop_counter import FlopCounterMode
 
 from graph_opt.pytorch.sources import Example, load_example
 
@@ -21,6 +20,17 @@ class Work:
     size: int
     micro_batches: int = 1
     autocast: bool = False
+    # Whether a step goes on to the optimizer's update.
+    updates: bool = False
+
+    @property
+    def clip(self) -> float | None:
+        return 1.0 if self.model == "gpt2" else None
+
+    def make_optimizer(self, model: torch.nn.Module) -> torch.optim.Optimizer:
+        if self.model == "gpt2":
+            return torch.optim.AdamW(model.parameters(), lr=1e-5, fused=True)
+        return torch.optim.SGD(model.parameters(), lr=1e-3, momentum=0.9, fused=True)
 
     def load(self) -> Example:
         """The same values in every process."""
@@ -65,14 +75,8 @@ class Work:
         )
         return [torch.stack(losses).sum(), *gradients]
 
-    def count_flops(self, example: Example) -> int:
-        """Of the products in a step, done the plain way. Empties the model."""
-        model, x = example.model.to("meta"), example.inputs[0].to("meta")
-        with FlopCounterMode(display=False) as counter:
-            model(x)
-        total: int = counter.get_total_flops()
-        first = next(m for m in model.modules() if not list(m.children()))
-        with FlopCounterMode(display=False) as counter:
-            first(x)
-        # Each product has two gradients, but the batch needs none.
-        return 3 * total - int(counter.get_total_flops())
+
+def list_moments(optimizer: torch.optim.Optimizer) -> Results:
+    """After one step, each is a multiple of its parameter's gradient."""
+    states = (optimizer.state[x] for x in optimizer.param_groups[0]["params"])
+    return [state.get("exp_avg", state.get("momentum_buffer")) for state in states]

@@ -5,6 +5,7 @@ line of JSON in reply.
 """
 
 import argparse
+import copy
 import ctypes
 import gc
 import json
@@ -14,11 +15,12 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 import torch
-from step_work import Results, Work
+from step_roofline import Roofline
+from step_work import Results, Work, list_moments
 from torch.export import Dim
 
 import graph_opt
@@ -28,7 +30,6 @@ Step = Callable[[], Results]
 
 LIBC = ctypes.CDLL(None)
 PR_SET_THP_DISABLE = 41
-FLOOR_SIDE, FLOOR_PRODUCTS = 3072, 2
 
 
 def direct_step(work: Work, example: Example, options: argparse.Namespace) -> Step:
@@ -50,6 +51,34 @@ def direct_step(work: Work, example: Example, options: argparse.Namespace) -> St
     return lambda: list(run(*arguments)[: 1 + len(parameters)])
 
 
+def make_train_step(work: Work, example: Example) -> graph_opt.TrainStep:
+    model: Any = example.model
+    loss_fn = example.loss_fn or torch.nn.functional.cross_entropy
+    return graph_opt.TrainStep(
+        model.to(memory_format=torch.channels_last),
+        work.make_optimizer(model),
+        lambda model, x, target: loss_fn(model(x), target),
+        micro_batches=work.micro_batches,
+        clip_grad_norm=work.clip,
+        autocast=torch.bfloat16 if work.autocast else None,
+    )
+
+
+def whole_step(work: Work, example: Example, options: argparse.Namespace) -> Step:
+    step, x = make_train_step(work, example), example.inputs[0]
+    if options.dynamic:
+        # After two shapes, the sizes that differ are dynamic. Neither call trains.
+        start = copy.deepcopy(example.model.state_dict())
+        for cut in 8, 16:
+            if x.dim() == 4:
+                step(x[..., cut:, cut:], example.target)
+            else:
+                step(x[:, cut:], example.target[:, cut:])
+        example.model.load_state_dict(start)
+        step.optimizer.state.clear()
+    return lambda: [step(x, example.target), *list_moments(step.optimizer)]
+
+
 def pytorch_step(work: Work, example: Example, options: argparse.Namespace) -> Step:
     model: Any = example.model
     x = example.inputs[0]
@@ -63,18 +92,36 @@ def pytorch_step(work: Work, example: Example, options: argparse.Namespace) -> S
     if options.backend:
         model = torch.compile(model, backend=options.backend)
         loss_fn = torch.compile(loss_fn, backend=options.backend)
-    return lambda: work.take_step(Example(model, (x,), example.target, loss_fn))
+    example = Example(model, (x,), example.target, loss_fn)
+    if not work.updates:
+        return lambda: work.take_step(example)
+    optimizer = work.make_optimizer(model)
+
+    def step() -> Results:
+        loss = work.take_step(example)[0]
+        if work.clip:
+            torch.nn.utils.clip_grad_norm_(model.parameters(), work.clip)
+        optimizer.step()
+        return [loss, *list_moments(optimizer)]
+
+    return step
 
 
-def floor_step() -> Step:
-    a, b, c = torch.randn(3, FLOOR_SIDE, FLOOR_SIDE)
+def write_step(work: Work) -> str:
+    example = work.load()
+    step = make_train_step(work, example)
+    step(*example.inputs, example.target)
+    assert step.module
+    return step.module.to_text(locations=True)
 
-    def multiply() -> Results:
-        for _ in range(FLOOR_PRODUCTS):
-            torch.mm(a, b, out=c)
-        return []
 
-    return multiply
+def serve_roofline(work: Work, replies: TextIO) -> None:
+    text = write_step(work)
+    start_watching_memory()  # It hands the model's memory back.
+    roofline = Roofline(text, "bf16" if work.autocast else "f32")
+    print(json.dumps({"note": roofline.summary}), file=replies)
+    for _ in sys.stdin:
+        print(json.dumps(roofline.measure()), file=replies)
 
 
 def read_memory(field: str) -> int:
@@ -104,8 +151,11 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("work", help="the fields of a Work, as JSON")
-    add("kind", choices=["direct", "pytorch", "floor"])
-    add("--results", help="where to save the first step's loss and gradients")
+    add("kind", choices=["direct", "pytorch", "roofline"])
+    add(
+        "--results",
+        help="where to save the first step's loss, and gradients or moments",
+    )
     add("--arguments", help="where to save the model's state and the batch")
     add("--channels-last", action="store_true")
     add("--exact", action="store_true", help="compute in f64")
@@ -124,18 +174,16 @@ def main() -> None:
     if options.small_pages:
         LIBC.prctl(PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     work = Work(**json.loads(options.work))
+    if options.kind == "roofline":
+        return serve_roofline(work, replies)
     example = work.load()
     if options.arguments:
         batch = {"input": example.inputs[0], "target": example.target}
         np.savez(options.arguments, **example.model.state_dict(), **batch)
 
-    start, scale = time.perf_counter(), 1.0
-    if options.kind == "floor":
-        scale = work.count_flops(example) / (FLOOR_PRODUCTS * 2 * FLOOR_SIDE**3)
-        step = floor_step()
-    else:
-        make_step = direct_step if options.kind == "direct" else pytorch_step
-        step = make_step(work, example, options)
+    ours = whole_step if work.updates else direct_step
+    start = time.perf_counter()
+    step = (ours if options.kind == "direct" else pytorch_step)(work, example, options)
     setup = time.perf_counter() - start
     baseline = start_watching_memory()
     print("{}", file=replies)
@@ -143,8 +191,8 @@ def main() -> None:
     for count, _ in enumerate(sys.stdin):
         start = time.perf_counter()
         results = step()
-        seconds = (time.perf_counter() - start) * scale
-        if count == 0 and results and options.results:
+        seconds = time.perf_counter() - start
+        if count == 0 and options.results:
             save_results(results, options.results)
         del results
         growth = read_memory("VmHWM") - baseline

@@ -152,8 +152,7 @@ class CompiledModule:
 
         None stands for the gradient of a frozen or unused parameter.
         """
-        exported = [_export(index, value) for index, value in enumerate(inputs)]
-        outputs = self._run(inputs, exported, in_place=False)
+        outputs = self._run(inputs, _export_all(inputs), in_place=False)
         return tuple(None if n is None else outputs[n] for n in self._positions)
 
     def in_place(self, *inputs: object) -> tuple[Any, ...]:

@@ -368,3 +368,25 @@ def test_a_gradient_that_has_no_memory():
     x = draw(3).requires_grad_()
     compiled(lambda x: x.sin())(x).sgn().sum().backward()
     assert not x.grad.any()
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+@pytest.mark.parametrize("low, high", [(0.0, 6.0), (-0.7, 0.7)])
+def test_a_clamp_has_eager_modes_gradient_at_its_bounds(low, high, in_place):
+    def function(x):
+        return F.hardtanh(x * 1, low, high, in_place) * x
+
+    edges = [low, high, low - 1, high + 1, (low + high) / 2, high - 0.04, 0.0]
+    x = torch.tensor(edges, dtype=torch.bfloat16, requires_grad=True)
+    ours, theirs = (
+        torch.autograd.grad(f(x).sum(), x) for f in (compiled(function), function)
+    )
+    torch.testing.assert_close(ours, theirs)
+
+
+def test_relu6_saves_only_its_result():
+    saved = []
+    x = draw(5, 3).requires_grad_()
+    with torch.autograd.graph.saved_tensors_hooks(saved.append, lambda _: None):
+        y = compiled(lambda x: F.relu6(x + 1))(x)
+    assert [each.data_ptr() for each in saved if each.numel() == 15] == [y.data_ptr()]

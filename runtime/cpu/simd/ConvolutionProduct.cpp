@@ -112,7 +112,7 @@ GRAPH_ISA::tryAsProduct(const ConvolutionProblem &problem) {
     sizes = std::tuple(filters, height * width * channels, pixels);
     matmul.transposeA = true;
     if (!isPointwise || isStrided)
-      return width * channels < lanes ? nullptr : tryProduct(matmul, problem);
+      return channels < lanes ? nullptr : tryProduct(matmul, problem);
   }
   std::unique_ptr<Routine> product = tryProduct(matmul);
   if (product && isStrided)

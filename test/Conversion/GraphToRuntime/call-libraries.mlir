@@ -18,8 +18,9 @@ func.func @accumulates(%a: !d, %b: !t, %c: !d) -> !d {
 // Both libraries read the halves, and take the bias and the rounding.
 // CHECK-LABEL: @epilogue
 // CPU:       %[[Y:.*]] = graph_rt.call dnnl_matmul<beta = 0> ins(%arg0, %arg0, %arg1 : {{.*}} -> tensor<4x4xbf16>
+// CPU-NEXT:  return %[[Y]]
 // CUDA:      %[[Y:.*]] = graph_rt.call cublasLtMatmul<beta = 0> ins(%arg0, %arg0, %arg1 : {{.*}} -> tensor<4x4xbf16>
-// CHECK-NEXT: return %[[Y]]
+// CUDA-NEXT: return %[[Y]]
 !h = tensor<4x4xbf16>
 func.func @epilogue(%a: !h, %bias: tensor<4xbf16>) -> !h {
   %wide = graph.cast %a : (!h) -> !t

@@ -18,6 +18,7 @@ from graph_opt.pytorch.backend.checkpoints import (
     copy_overwritten_inputs,
     key_repeated_draws,
 )
+from graph_opt.pytorch.backend.clamps import read_clamped_results
 from graph_opt.pytorch.backend.lowering import Residuals, Role
 from graph_opt.pytorch.backend.obstacles import find_device, find_obstacle
 from graph_opt.pytorch.backend.runner import GraphRunner, Options
@@ -50,6 +51,7 @@ def split(
         if not eager_random:
             key_repeated_draws(joint, find_device(joint))
         remake_attention_inputs(joint)
+        read_clamped_results(joint)
         # This saves what eager mode does. A minimum cut would save the value before
         # a ReLU or recompute a batch norm, and either keeps the two from fusing.
         forward, backward = partition_with_transfers(
