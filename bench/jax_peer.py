@@ -1,4 +1,4 @@
-"""Takes whole steps under jax.jit, as step_worker.py does. It runs in JAX's environment."""
+"""Takes whole steps under jax.jit, as step_worker.py does."""
 
 import argparse
 import json
@@ -14,6 +14,7 @@ from jax_models import Array, Decoder, ResNet, Tensors, cross_entropy
 
 # The weights, the buffers, and the optimizer's first and second moments.
 State = tuple[Tensors, Tensors, Tensors, Tensors]
+WEIGHTS = ".weight", ".bias"
 TO_HWIO, FROM_HWIO = (2, 3, 1, 0), (3, 2, 0, 1)
 
 
@@ -45,6 +46,21 @@ def take_step(
     return loss, (weights, buffers, first, second)
 
 
+def load_state(arrays: Tensors) -> tuple[State, Array, Array]:
+    """And the batch, from PyTorch's state_dict with an input and a target."""
+    inputs, labels = arrays.pop("input"), jnp.array(arrays.pop("target"))
+    inputs = jnp.array(inputs.transpose(0, 2, 3, 1) if inputs.ndim == 4 else inputs)
+    tensors = {
+        name: jnp.array(x.transpose(TO_HWIO) if x.ndim == 4 else x)
+        for name, x in arrays.items()
+    }
+    names = [name for name in tensors if name.endswith(WEIGHTS)]
+    weights = {name: tensors.pop(name) for name in names}
+    first, second = (jax.tree.map(jnp.zeros_like, weights) for _ in range(2))
+    state = weights, tensors, first, second if inputs.ndim == 2 else {}
+    return state, inputs, labels
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--arguments", help="an .npz of state_dict, input and target")
@@ -53,17 +69,9 @@ def main() -> None:
     options = parser.parse_args()
     with np.load(options.arguments) as file:
         arrays = dict(file)
-    inputs, labels = arrays.pop("input"), jnp.array(arrays.pop("target"))
-    inputs = jnp.array(inputs.transpose(0, 2, 3, 1) if inputs.ndim == 4 else inputs)
-    tensors = {
-        name: jnp.array(x.transpose(TO_HWIO) if x.ndim == 4 else x)
-        for name, x in arrays.items()
-    }
+    names = [name for name in arrays if name.endswith(WEIGHTS)]
+    state, inputs, labels = load_state(arrays)
     del arrays
-    names = [name for name in tensors if name.endswith((".weight", ".bias"))]
-    weights = {name: tensors.pop(name) for name in names}
-    first, second = (jax.tree.map(jnp.zeros_like, weights) for _ in range(2))
-    state = weights, tensors, first, second if inputs.ndim == 2 else {}
     dtype = jnp.bfloat16 if options.bf16 else jnp.float32
     step = jax.jit(partial(take_step, dtype), donate_argnums=0)
     print("{}", flush=True)

@@ -20,7 +20,7 @@ from pathlib import Path
 import torch
 from step_measure import time_compiling, time_steps
 from step_report import Comparison, draw_chart, format_table
-from step_sides import BENCH, JAX_PYTHON, MINDSPORE_PYTHON, SIDES
+from step_sides import BENCH, MINDSPORE_PYTHON, SIDES
 from step_work import Work
 
 import graph_opt
@@ -104,11 +104,7 @@ def choose_sides(part: str, work: Work, wanted: list[str] | None) -> list[str]:
         or not MINDSPORE_PYTHON.exists()
     ):
         absent.add("mindspore")
-    if (
-        work.model not in ("resnet50", "gpt2")
-        or work.micro_batches > 1
-        or not JAX_PYTHON.exists()
-    ):
+    if work.model not in ("resnet50", "gpt2") or work.micro_batches > 1:
         absent.add("jax")
     return [n for n in PARTS[part] if n in (wanted or SIDES) and n not in absent]
 

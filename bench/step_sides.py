@@ -12,7 +12,6 @@ from step_work import Work
 
 BENCH = Path(__file__).resolve().parent
 MINDSPORE_PYTHON = BENCH.parent / ".deps" / "mindspore" / "bin" / "python"
-JAX_PYTHON = BENCH.parent / ".deps" / "jax" / "bin" / "python"
 
 IS_INTEL = "GenuineIntel" in Path("/proc/cpuinfo").read_text()
 KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**40), "MALLOC_MMAP_MAX_": "0"}
@@ -100,7 +99,7 @@ class Worker:
                 check=True,
             )
         if name == "jax":
-            command = [str(JAX_PYTHON), f"{BENCH}/jax_peer.py", arguments]
+            command = [sys.executable, f"{BENCH}/jax_peer.py", arguments]
             command += ["--bf16"] if work.autocast else []
         if name == "mindspore":
             command = [str(MINDSPORE_PYTHON), f"{BENCH}/mindspore_peer.py", arguments]

@@ -25,7 +25,7 @@ RUNTIME_LAYERS = ["include", "core", "ranks", "cpu cuda mpi"]
 PYTHON_LAYERS = [
     "sharding_types commands progress",
     "_native",
-    "interrupts ir micro_batches output_files",
+    "interrupts ir micro_batches output_files stablehlo",
     "pytorch_runtime sharding",
     "primitives",
     "mindspore_runtime report",

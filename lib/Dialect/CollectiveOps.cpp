@@ -182,17 +182,8 @@ static LogicalResult verifyMessage(Op op) {
 LogicalResult SendOp::verify() { return verifyMessage(*this); }
 
 LogicalResult ReceiveOp::verify() {
-  if (getShape()) {
-    TypeInference types(*this);
-    auto shape = types.getResultShape(getShape());
-    if (failed(shape) ||
-        failed(types.yield(*shape, getType().getElementType())) ||
-        failed(types.verifyDeclared()))
-      return failure();
-  } else if (!getType().hasStaticShape()) {
-    return emitOpError(
-        "result must have a static shape, or the op a list of sizes");
-  }
+  if (failed(TypeInference(*this).verifyListed(getShape())))
+    return failure();
   return verifyMessage(*this);
 }
 

@@ -16,16 +16,8 @@ OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
 
 LogicalResult IotaOp::verify() {
   TypeInference types(*this);
-  if (getShape()) {
-    auto shape = types.getResultShape(getShape());
-    if (failed(shape) ||
-        failed(types.yield(*shape, getType().getElementType())) ||
-        failed(types.verifyDeclared()))
-      return failure();
-  } else if (!getType().hasStaticShape()) {
-    return emitOpError(
-        "result must have a static shape, or the op a list of sizes");
-  }
+  if (failed(types.verifyListed(getShape())))
+    return failure();
   return types.checkAxis(getAxis(), getType().getRank());
 }
 

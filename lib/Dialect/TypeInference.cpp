@@ -111,6 +111,19 @@ TypeInference::getResultShape(Value sizes, bool allowMinusOne) {
   return SmallVector<int64_t>(rank, ShapedType::kDynamic);
 }
 
+LogicalResult TypeInference::verifyListed(Value sizes) {
+  RankedTensorType type = getTensorType(op->getResult(0));
+  if (!sizes)
+    return type.hasStaticShape()
+               ? success()
+               : op->emitOpError("result must have a static shape, or the op a "
+                                 "list of sizes");
+  auto shape = getResultShape(sizes);
+  return success(succeeded(shape) &&
+                 succeeded(yield(*shape, type.getElementType())) &&
+                 succeeded(verifyDeclared()));
+}
+
 LogicalResult TypeInference::verifyDeclared() {
   for (auto [index, inferred] : llvm::enumerate(results)) {
     Type declared = op->getResult(index).getType();

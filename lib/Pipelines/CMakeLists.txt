@@ -1,7 +1,7 @@
 graph_layer(Pipelines
   USES Concats Accumulation Layout Partition Optimizer Recompute Pipeline
-    UpstreamToGraph Closures Recurrences GraphToRuntime Fusion Buffers
-    MachineCode Verifier Report
+    UpstreamToGraph StablehloToGraph Closures Recurrences GraphToRuntime Fusion
+    Buffers MachineCode Verifier Report
   HEADERS graph/Registration.h graph/Transforms/Passes.h
   SOURCES
     ConditionalPasses.cpp

@@ -12,6 +12,7 @@
 #include "graph/Conversion/GraphToLinalg/Passes.h"
 #include "graph/Conversion/GraphToRuntime/Passes.h"
 #include "graph/Conversion/Recurrences/Passes.h"
+#include "graph/Conversion/StablehloToGraph/Passes.h"
 #include "graph/Conversion/UpstreamToGraph/Passes.h"
 #include "graph/Dialect/GraphOps.h"
 #include "graph/Dialect/Runtime/RuntimeOps.h"
@@ -55,6 +56,7 @@ void graph::registerPasses() {
     registerRecomputePasses();
     registerPipelinePasses();
     registerUpstreamToGraphPasses();
+    registerStablehloToGraphPasses();
     registerClosuresPasses();
     registerRecurrencesPasses();
     registerGraphToLinalgPasses();
@@ -77,5 +79,6 @@ void graph::registerEverything(DialectRegistry &registry) {
   registerPasses();
   registerAllDialects(registry);
   registerAllExtensions(registry);
+  registerStablehloStandIns(registry);
   registerDialects(registry);
 }

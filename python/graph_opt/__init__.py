@@ -41,7 +41,9 @@ __all__ = [
     "clear_caches",
     "compile",
     "explain",
+    "from_jax",
     "from_mindir",
+    "from_stablehlo",
     "from_torch",
     "plugin_path",
     "primitive",
@@ -128,3 +130,21 @@ def from_mindir(
     for warning in imported.warnings:
         warnings.warn(warning, RuntimeWarning, stacklevel=2)
     return imported.module
+
+
+def from_stablehlo(text: str | bytes) -> Module:
+    """Imports StableHLO. Any form but generic text needs JAX to be installed."""
+    from graph_opt.stablehlo import import_source
+
+    return import_source(text)
+
+
+def from_jax(fn: Callable[..., Any], *args: Any) -> Module:
+    """Traces `fn(*args)` with JAX.
+
+    The module's `main` takes all the leaves of `args`, and returns the leaves of the
+    result, in the order of `jax.tree.leaves`.
+    """
+    from graph_opt.stablehlo import import_function
+
+    return import_function(fn, args)

@@ -1,6 +1,7 @@
 """Compiles modules, and calls them on NumPy arrays and PyTorch tensors."""
 
 import os
+import re
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -80,6 +81,26 @@ def _export_all(values: Sequence[object]) -> list[tuple[object, object]]:
     ]
 
 
+def _view_integers(value: Any, is_signed: bool) -> Any:
+    """The same bits, with or without a sign. Floats stay as they are."""
+    if not _is_torch_tensor(value):
+        value = np.asarray(value)
+    found = re.fullmatch(r"(?:torch\.)?u?(int\d+)", str(value.dtype))
+    if not found:
+        return value
+    library = sys.modules["torch"] if _is_torch_tensor(value) else np
+    return value.view(getattr(library, found[1] if is_signed else f"u{found[1]}"))
+
+
+def _view_listed(values: Sequence[Any], listed: Sequence[int], is_signed: bool) -> Any:
+    if not listed:
+        return values
+    return [
+        _view_integers(value, is_signed) if n in listed and value is not None else value
+        for n, value in enumerate(values)
+    ]
+
+
 def _check_writable(index: int, value: Any) -> None:
     if isinstance(value, np.ndarray):
         is_writable = value.flags.writeable
@@ -109,6 +130,8 @@ class _Recipe:
 
     module: Snapshot
     options: dict[str, Any]
+    # The arguments and the results whose integers were unsigned in their source.
+    unsigned: tuple[Sequence[int], Sequence[int]]
 
     def follow(self) -> "CompiledModule":
         return compile(self.module.restore(), **self.options)
@@ -142,6 +165,7 @@ class CompiledModule:
         self._separate_results = [
             result for result, can in enumerate(program.can_share_memory) if not can
         ]
+        self._unsigned = recipe.unsigned if recipe else ((), ())
         self._has_own_seed = False
         self._is_on_gpu = recipe is not None and recipe.options["target"] == "cuda"
         # Whether working memory goes back to PyTorch's allocator after each call.
@@ -152,7 +176,9 @@ class CompiledModule:
 
         None stands for the gradient of a frozen or unused parameter.
         """
+        inputs = _view_listed(inputs, self._unsigned[0], is_signed=True)
         outputs = self._run(inputs, _export_all(inputs), in_place=False)
+        outputs = _view_listed(outputs, self._unsigned[1], is_signed=False)
         return tuple(None if n is None else outputs[n] for n in self._positions)
 
     def in_place(self, *inputs: object) -> tuple[Any, ...]:
@@ -160,6 +186,7 @@ class CompiledModule:
 
         Returns the other results. A call that fails changes no argument.
         """
+        inputs = _view_listed(inputs, self._unsigned[0], is_signed=True)
         updated = [number for number, _ in self._updates if number < len(inputs)]
         for number in updated:
             _check_writable(number, inputs[number])
@@ -175,6 +202,7 @@ class CompiledModule:
                 from graph_opt.pytorch_runtime.tensors import note_writes
 
                 note_writes([inputs[number] for number in updated])
+        outputs = _view_listed(outputs, self._unsigned[1], is_signed=False)
         return tuple(outputs[n] for n in self._plain_results)
 
     def _run(
@@ -373,4 +401,8 @@ def compile_rank(
         )
     for warning in program.warnings:
         warnings.warn(warning, RuntimeWarning, stacklevel=3)
-    return CompiledModule(program, _Recipe(Snapshot.of(module), options))
+    unsigned = (
+        module._list_mark("stablehlo.unsigned_arguments"),
+        module._list_mark("stablehlo.unsigned_results"),
+    )
+    return CompiledModule(program, _Recipe(Snapshot.of(module), options, unsigned))

@@ -1,4 +1,4 @@
-"""graph-import: writes a PyTorch model's step or a MindIR file in the graph dialect."""
+"""graph-import: writes a step of PyTorch, MindIR or StableHLO in the graph dialect."""
 
 import argparse
 import contextlib
@@ -6,14 +6,17 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from graph_opt._native import Error, Module, __version__
 from graph_opt.micro_batches import MicroBatches
 from graph_opt.output_files import write_outputs
 from graph_opt.report import describe_fallbacks
+from graph_opt.stablehlo import import_source
 
 _PYTORCH_ONLY = "inputs", "batch_size", "image_size", "num_classes", "dtype", "dynamic"
+_SPLITTING = "micro_batches", "micro_loss"
 _MINDIR_ONLY = "weights", "devices", "rank"
 
 
@@ -37,14 +40,15 @@ def _dimensions(text: str) -> list[int]:
 def _parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = _Parser(
         prog="graph-import",
-        description="Writes a PyTorch model's training step, or a graph that "
-        "MindSpore exported, in the graph dialect.",
+        description="Writes a PyTorch model's training step, a graph that "
+        "MindSpore exported, or StableHLO, in the graph dialect.",
     )
     add = parser.add_argument
     add(
         "source",
         metavar="SOURCE",
-        help="torchvision:NAME, FILE.pt2, module:function or FILE.mindir",
+        help="torchvision:NAME, FILE.pt2, module:function, FILE.mindir, or "
+        "StableHLO as FILE.mlir or FILE.mlirbc",
     )
     add(
         "-o", "--output", default="-", metavar="F.mlir", help="default: standard output"
@@ -72,7 +76,7 @@ def _parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         metavar="N",
         help="of the whole step; default: the example's, or 16",
     )
-    add("--micro-batches", type=_positive, default=1, metavar="N", help="default: 1")
+    add("--micro-batches", type=_positive, metavar="N", help="default: 1")
     add(
         "--micro-loss",
         choices=["mean"],
@@ -100,12 +104,19 @@ def _parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--version", action="version", version=__version__)
     options = parser.parse_args(argv)
     is_mindir = options.source.lower().endswith(".mindir")
-    for name in _PYTORCH_ONLY if is_mindir else _MINDIR_ONLY:
+    if options.source.lower().endswith((".mlir", ".mlirbc")):
+        kind, foreign = "StableHLO", [*_PYTORCH_ONLY, *_MINDIR_ONLY, *_SPLITTING]
+        options.importer = _import_stablehlo
+    elif is_mindir:
+        kind, foreign = "a MindIR file", [*_PYTORCH_ONLY]
+        options.importer = _import_mindir
+    else:
+        kind, foreign = "a PyTorch model", [*_MINDIR_ONLY]
+        options.importer = _import_pytorch
+    for name in foreign:
         if getattr(options, name) is not None:
-            kind = "a MindIR file" if is_mindir else "a PyTorch model"
             raise Error(f"--{name.replace('_', '-')} is not for {kind}")
-    options.parts = MicroBatches(options.micro_batches, options.micro_loss)
-    options.importer = _import_mindir if is_mindir else _import_pytorch
+    options.parts = MicroBatches(options.micro_batches or 1, options.micro_loss)
     written = _outputs(options)
     if len({os.path.realpath(options.source), *written}) <= len(written):
         other = "--weights" if is_mindir else "--inputs"
@@ -116,6 +127,11 @@ def _parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
 def _outputs(options: argparse.Namespace) -> list[str]:
     names = options.output, options.inputs, options.weights
     return [os.path.realpath(name) for name in names if name]
+
+
+def _import_stablehlo(options: argparse.Namespace) -> dict[str, bytes]:
+    module = import_source(Path(options.source).read_bytes())
+    return {options.output: module.to_text(locations=True).encode()}
 
 
 def _import_mindir(options: argparse.Namespace) -> dict[str, bytes]:

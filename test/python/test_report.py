@@ -316,3 +316,45 @@ def test_browser_zooms_and_pans_through_20000_events(tmp_path, browser):
     assert "graph.matmul" in text_of(browser, "selection")
     browser.press("0")
     assert browser.evaluate("[chart.begin, chart.span]") == [0, whole]
+
+
+def write_profile(path, **changes):
+    def row(op, layer, seconds, bound):
+        times = {"seconds": seconds, "bound": bound, "arithmetic": bound / 2}
+        names = {"op": op, "layer": layer, "tensors": ""}
+        return names | times | {"calls": 1, "traffic": bound, "unbounded": 0}
+
+    rows = [row("a", SHOWN, 4, 3), row("b", SHOWN, 3, 1), row("a", "", 1, 1)]
+    limits = {"peaks": {"bf16": 8e11}, "bandwidth": 5e10}
+    path.write_text(json.dumps({"version": 1, "rows": rows} | limits | changes))
+    return f"profile={path}"
+
+
+def test_browser_shows_a_profile_by_op_and_by_layer(tmp_path, browser):
+    options = write_profile(tmp_path / "profile.json")
+    write_report(tmp_path / "page.html", step(), options=options)
+    browser.open(tmp_path / "page.html")
+    cells = "[...byId('measured').rows].map(r => [...r.cells].map(c => c.textContent))"
+    assert "62.5% of the roofline, and 31.3% of peak" in text_of(browser, "limits")
+    assert browser.evaluate(cells) == [
+        ["b", "2 s", "3 s", "1 s", "1"],
+        ["a", "1 s", "5 s", "4 s", "2"],
+    ]
+    browser.evaluate(
+        "byId('profile-by').value = 'layers';"
+        "byId('profile-by').dispatchEvent(new Event('change'))"
+    )
+    assert [row[:2] for row in browser.evaluate(cells)] == [
+        [SHOWN, "3 s"],
+        ["No layer", "0"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "changes, message",
+    [({"version": 2}, '"version": 1'), ({"rows": [{}]}, r"rows\[0\].calls")],
+)
+def test_a_bad_profile_is_named(changes, message, tmp_path):
+    options = write_profile(tmp_path / "profile.json", **changes)
+    with pytest.raises(graph_opt.Error, match=f"profile.json.*{message}"):
+        write_report(tmp_path / "page.html", step(), options=options)

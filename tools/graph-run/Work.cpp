@@ -49,18 +49,23 @@ std::optional<LeastWork> LeastWork::of(Operation *lowered) {
       continue;
     if (!type.hasStaticShape())
       return std::nullopt;
-    auto count = [&](int direction, double &largest) {
-      if (!counted.insert({operand.get(), direction}).second)
+    auto count = [&](bool writes, double &largest) {
+      if (!counted.insert({operand.get(), writes}).second)
         return;
       auto bytes = static_cast<double>(getBytes(type));
       work.bytes += bytes;
-      if (isIntermediate(operand.get()))
+      // An intermediate may lie in the result that is computed from it.
+      auto overwrites = [&](OpOperand &other) {
+        return other.get() == operand.get() && isWritten(other);
+      };
+      if (isIntermediate(operand.get()) ||
+          (!writes && llvm::any_of(lowered->getOpOperands(), overwrites)))
         largest = std::max(largest, bytes);
     };
     if (isRead(operand))
-      count(0, takenOver);
+      count(/*writes=*/false, takenOver);
     if (isWritten(operand))
-      count(1, handedOn);
+      count(/*writes=*/true, handedOn);
   }
   if (auto call = dyn_cast<rt::CallOp>(lowered))
     work.flops = call.countFlops();

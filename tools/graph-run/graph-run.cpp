@@ -7,6 +7,7 @@
 #include "Safetensors.h"
 #include "Timing.h"
 
+#include "graph/Conversion/StablehloToGraph/Passes.h"
 #include "graph/Execution/CompileCache.h"
 #include "graph/Pipelines/Passes.h"
 #include "graph/Registration.h"
@@ -86,6 +87,10 @@ static FailureOr<Run> runCheck(ModuleOp module, const Options &options) {
 }
 
 static LogicalResult processModule(ModuleOp module, const Options &options) {
+  auto importing = PassManager::on<ModuleOp>(module.getContext());
+  importing.addPass(createImportStablehlo());
+  if (holdsStablehlo(module) && failed(importing.run(module)))
+    return failure();
   if (failed(runPipeline(options.passes, module)))
     return failure();
   if (options.simulate)

@@ -44,6 +44,8 @@ public:
                                                  bool allowMinusOne = false);
 
   LogicalResult verifyDeclared();
+  /// For an op whose one result has a static shape, unless `sizes` lists it.
+  LogicalResult verifyListed(Value sizes);
   ArrayRef<Type> getResults() const { return results; }
 
 private:

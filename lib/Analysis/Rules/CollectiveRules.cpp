@@ -59,11 +59,7 @@ void graph::addCollectiveRules(MLIRContext &context) {
   addRules<BroadcastOp, CollectivePermuteOp>(context, transfers,
                                              likeFirstOperand);
   addRules<SendOp>(context, transfers, asDeclared);
-  addRules<ReceiveOp>(context, transfers, [](ReceiveOp op, ShapeRules &rules) {
-    if (!op.getShape())
-      return SymbolicResults();
-    return SymbolicResults{rules.getListedType(op, op.getShape()).shape};
-  });
+  addRules<ReceiveOp>(context, transfers, asListed);
   addRules<ReduceScatterOp, CollectiveScatterOp>(context, transfers, split);
   addRules<AllGatherOp, CollectiveGatherOp>(
       context, transfers, [](auto op, ShapeRules &rules) {

@@ -45,6 +45,13 @@ inline constexpr auto picks = [](Operation *op) {
   return OpCost{.bytes = 2 * sumBytes(op->getResultTypes())};
 };
 
+/// The result has the sizes that the op lists, if it lists any.
+inline constexpr auto asListed = [](auto op, ShapeRules &rules) {
+  if (!op.getShape())
+    return SymbolicResults();
+  return SymbolicResults{rules.getListedType(op, op.getShape()).shape};
+};
+
 /// The results' types say all that is known before the op has run.
 inline constexpr auto asDeclared = [](Operation *, ShapeRules &) {
   return SymbolicResults();

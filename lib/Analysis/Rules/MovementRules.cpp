@@ -97,10 +97,5 @@ void graph::addMovementRules(MLIRContext &context) {
                                                         infer);
   addRules<StridedSliceOp>(context, picks, infer);
   addRules<NextSeedOp>(context, streams, asDeclared);
-  addRules<IotaOp, RandomUniformOp>(
-      context, streams, [](auto op, ShapeRules &rules) {
-        if (!op.getShape())
-          return SymbolicResults();
-        return SymbolicResults{rules.getListedType(op, op.getShape()).shape};
-      });
+  addRules<IotaOp, RandomUniformOp>(context, streams, asListed);
 }

@@ -1,0 +1,24 @@
+// The pass that imports StableHLO, and what lets a host read its files.
+
+#ifndef GRAPH_CONVERSION_STABLEHLOTOGRAPH_PASSES_H
+#define GRAPH_CONVERSION_STABLEHLOTOGRAPH_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::graph {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "graph/Conversion/StablehloToGraph/Passes.h.inc"
+
+/// Dialects named `stablehlo`, `chlo` and `sdy` that take any op in generic
+/// form, for a host that lacks the real ones.
+void registerStablehloStandIns(DialectRegistry &registry);
+
+/// Whether the op or one inside it is of those dialects.
+bool holdsStablehlo(Operation *root);
+
+} // namespace mlir::graph
+
+#endif // GRAPH_CONVERSION_STABLEHLOTOGRAPH_PASSES_H
