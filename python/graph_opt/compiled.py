@@ -186,10 +186,10 @@ class CompiledModule:
 
         Returns the other results. A call that fails changes no argument.
         """
-        inputs = _view_listed(inputs, self._unsigned[0], is_signed=True)
         updated = [number for number, _ in self._updates if number < len(inputs)]
         for number in updated:
             _check_writable(number, inputs[number])
+        inputs = _view_listed(inputs, self._unsigned[0], is_signed=True)
         exported = _export_all(inputs)
         with deferred_interrupts():
             outputs = self._run(inputs, exported, in_place=True)

@@ -340,10 +340,10 @@ def test_browser_shows_a_profile_by_op_and_by_layer(tmp_path, browser):
         ["b", "2 s", "3 s", "1 s", "1"],
         ["a", "1 s", "5 s", "4 s", "2"],
     ]
-    browser.evaluate(
-        "byId('profile-by').value = 'layers';"
-        "byId('profile-by').dispatchEvent(new Event('change'))"
-    )
+    browser.evaluate("""{
+        byId("profile-by").value = "layers";
+        byId("profile-by").dispatchEvent(new Event("change"));
+    }""")
     assert [row[:2] for row in browser.evaluate(cells)] == [
         [SHOWN, "3 s"],
         ["No layer", "0"],

@@ -108,6 +108,7 @@ CONVOLUTIONS = [
     ((2, 3, 8, 8), (4, 3, 1, 1), (2, 2), [(0, 0), (0, 0)], (1, 1), (1, 1), None, 1),
     ((2, 3, 5, 6), (4, 3, 3, 3), (1, 1), [(2, 1), (1, 3)], (2, 3), (1, 1), None, 1),
     ((1, 2, 9, 7), (2, 2, 2, 3), (2, 1), [(-1, 2), (3, -2)], (2, 1), (1, 2), None, 1),
+    ((1, 2, 3), (2, 2, 2), (1,), [(-4, 6)], (1,), (1,), None, 1),
     ((2, 11, 6), (3, 1, 6), (2,), [(1, 1)], (1,), (1,), ("NWC", "WIO", "NWC"), 6),
     ((2, 2, 4, 5, 4), (3, 2, 2, 3, 1), (1, 2, 1), "SAME", None, None, None, 1),
     (
@@ -169,6 +170,32 @@ def test_indices_out_of_range(random):
 
     at = np.array([1, 40, -2, -40, 1])
     check(function, awkward(random, 4, 3), at, awkward(random, 5, 3))
+
+
+def test_a_window_that_reaches_outside_has_no_gradient():
+    def function(x, starts):
+        numbers = lax.GatherDimensionNumbers((1,), (), (0,))
+        return lax.gather(x, starts, numbers, (3,), mode="fill", fill_value=0).sum()
+
+    check(jax.grad(function), np.arange(6.0), np.array([[0], [4], [-1]]))
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_a_loop_with_bounds_from_the_data(dtype):
+    def function(first, last):
+        return lax.fori_loop(first, last, lambda i, x: x + i, np.int64(0))
+
+    check(function, *np.array([100, np.iinfo(dtype).max], dtype))
+
+
+def test_a_function_without_ops_keeps_its_signs_and_donations():
+    swap = jax.jit(lambda a, b: (b, a), donate_argnums=(0, 1))
+    a, b = np.array([[2**32 - 1], [4]], "uint32")
+    run = graph_opt.compile(graph_opt.from_jax(swap, a, b))
+    assert run.in_place(a, b) == ()
+    assert (a, b) == (4, 2**32 - 1)
+    with pytest.raises(graph_opt.Error, match="must be a writable tensor"):
+        run.in_place(np.uint32(1), b)
 
 
 @pytest.mark.parametrize("dtype", ["int8", "uint8", "int32", "uint32", "uint64"])

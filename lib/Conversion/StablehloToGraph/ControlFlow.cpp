@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::graph::hlo {
 
@@ -93,10 +94,13 @@ static Expr findInvariant(Site &site, Value value) {
   }
   auto number =
       value.getDefiningOp()->getAttrOfType<SplatElementsAttr>("value");
-  if (!number || !number.getElementType().isSignlessInteger() ||
+  if (!number || !isa<IntegerType>(number.getElementType()) ||
       value.getDefiningOp()->getName().stripDialect() != "constant")
     return {};
-  return site.e.integer(number.getSplatValue<APInt>().getSExtValue());
+  return site.e.read(ConstantOp::create(site.e.getBuilder(),
+                                        number.bitcast(getElementTypeOrSelf(
+                                            dropSign(number.getType()))))
+                         .getResult());
 }
 
 static bool isNamed(Operation *op, StringRef name, size_t operands) {
@@ -116,7 +120,8 @@ static Results findBounds(Site &site) {
   auto counter = dyn_cast<BlockArgument>(less->getOperand(0));
   if (!counter || counter.getOwner() != &test ||
       getTensorType(counter).getRank() != 0 ||
-      !getTensorType(counter).getElementType().isSignlessInteger())
+      !isa<IntegerType>(getElementTypeOrSelf(counter)) ||
+      getElementTypeOrSelf(counter).isUnsignedInteger(64))
     return {};
   unsigned number = counter.getArgNumber();
   Operation *next = body.back().getOperand(number).getDefiningOp();
@@ -127,7 +132,12 @@ static Results findBounds(Site &site) {
        end = findInvariant(site, less->getOperand(1));
   if (!step || matchNumber(step) != 1 || !end || end.getRank() != 0)
     return {};
-  return {site.inputs[number], end};
+  auto widen = [&](Expr bound) {
+    return site.isUnsigned(number)
+               ? convertElements(bound, true, site.e.getIndexType())
+               : bound;
+  };
+  return {widen(site.inputs[number]), widen(end)};
 }
 
 static Results importWhile(Site &site) {

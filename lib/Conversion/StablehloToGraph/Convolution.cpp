@@ -126,6 +126,13 @@ Expr Convolution::arrange(Expr x, ArrayRef<int64_t> order) const {
 
 Expr Convolution::cropNegativePads(Expr x, Numbers &before,
                                    Numbers &after) const {
+  // A crop may reach into the other side's pad, which must then be there.
+  for (auto [size, first, last] : llvm::zip_equal(getSides(x), before, after))
+    if (size + std::min<int64_t>(first, 0) + std::min<int64_t>(last, 0) <= 0) {
+      Numbers none(sides.size());
+      return padSides(x, std::exchange(before, none),
+                      std::exchange(after, none), none);
+    }
   auto takeNegative = [](Numbers &counts) {
     return llvm::map_to_vector(counts, [](int64_t &count) {
       return count < 0 ? std::exchange(count, 0) : 0;

@@ -171,7 +171,7 @@ static Expr findSinh(Expr x) {
        root = exp(size / 2);
   Expr y =
       select(size < 20, (grown + grown / (grown + 1)) / 2, root / 2 * root);
-  return select(x < 0, -y, y);
+  return select(x < 0, -y, select(x == 0, x, y));
 }
 
 void addElementwiseRules(Rules &rules) {

@@ -76,6 +76,7 @@ struct ImportStablehlo : impl::ImportStablehloBase<ImportStablehlo> {
     }
     if (importer.hasFailed)
       return signalPassFailure();
+    module->removeAttr(partitionsMark);
     eraseDeadOps(module);
   }
 };

@@ -22,8 +22,9 @@ struct Lookup {
   /// Returns false after an error.
   bool read(Site &site, const LookupFields &fields, Expr indices,
             ArrayRef<int64_t> windows);
-  /// The row of each element, as [windows, rows of a window]. Outside the
-  /// operand it is `nowhere`, unless the windows are clamped.
+  /// The row of each element, as [windows, rows of a window]. Unless it is
+  /// clamped, a window that reaches outside lies `nowhere` as a whole. That is
+  /// XLA's rule, on which JAX's gradient of a gather relies.
   Expr findRows(Site &site, bool clamps) const;
 
   Numbers shape, sizes;
@@ -114,12 +115,11 @@ Expr Lookup::findRows(Site &site, bool clamps) const {
     Expr at =
              starts[axis] ? reshapeTo(starts[axis], column) : site.e.integer(0),
          size = site.e.integer(shape[axis]);
-    at = clamps ? minimum(maximum(at, 0),
-                          site.e.integer(shape[axis] - sizes[axis]))
-                : minimum(maximum(at, site.e.integer(-sizes[axis])), size);
+    Expr last = site.e.integer(shape[axis] - sizes[axis]);
+    isInside = isInside & (at >= 0) & (at <= last);
+    at = minimum(maximum(at, 0), last);
     if (sizes[axis] != 1)
       at = at + countAlong(site.e, sizes[axis], int64_t(place) + 1, rank);
-    isInside = isInside & (at >= 0) & (at < size);
     row = row * size + at;
   }
   if (!clamps)

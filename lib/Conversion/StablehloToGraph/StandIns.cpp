@@ -58,5 +58,5 @@ bool graph::holdsStablehlo(Operation *root) {
                ? WalkResult::interrupt()
                : WalkResult::advance();
   };
-  return root->walk(find).wasInterrupted();
+  return root->hasAttr(partitionsMark) || root->walk(find).wasInterrupted();
 }

@@ -19,12 +19,12 @@ public:
   }
 
   void run(void **buffers, std::byte *scratch) override {
+    // The product's result is added to x, and must not be rounded before that.
     if (problem.pass != ConvolutionPass::BackwardData)
-      runOn<Element, Element>(buffers, scratch);
-    else if (problem.resultElement == GraphF32)
-      runOn<float, float>(buffers, scratch);
-    else
-      runOn<Element, float>(buffers, scratch);
+      return runOn<Element, Element>(buffers, scratch);
+    if (problem.resultElement == GraphF32)
+      return runOn<float, float>(buffers, scratch);
+    runOn<Element, float>(buffers, scratch);
   }
 
 private:

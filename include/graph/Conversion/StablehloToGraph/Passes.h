@@ -16,7 +16,10 @@ namespace mlir::graph {
 /// form, for a host that lacks the real ones.
 void registerStablehloStandIns(DialectRegistry &registry);
 
-/// Whether the op or one inside it is of those dialects.
+/// On each module that JAX writes, even one without an op of StableHLO.
+constexpr StringLiteral partitionsMark = "mhlo.num_partitions";
+
+/// Whether the op has that mark, or one inside it is of those dialects.
 bool holdsStablehlo(Operation *root);
 
 } // namespace mlir::graph
