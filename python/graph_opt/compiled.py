@@ -10,7 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from graph_opt._native import Communicator, Error, Module, Program, Traffic
+from graph_opt._native import (
+    Communicator,
+    Error,
+    Module,
+    Program,
+    Traffic,
+    export_bfloat16,
+)
 from graph_opt.interrupts import deferred_interrupts
 from graph_opt.ir.values import TensorType
 from graph_opt.pickling import Snapshot
@@ -26,7 +33,8 @@ BINDING = "expand-composites{bind=true inline=true ops=dropout}"
 BEFORE_PARTITIONING = "cancel-sorts,simplify-attention,chunk-cross-entropy"
 
 _OPTIMIZATION = "graph-optimize"
-_NUMPY_TYPES = {
+_NUMPY_TYPES: dict[str, Any] = {
+    "bf16": "bfloat16",
     "f16": np.float16,
     "f32": np.float32,
     "f64": np.float64,
@@ -51,6 +59,11 @@ def _select_torch_tensors(values: Sequence[object]) -> list[object]:
     return [value for value in values if isinstance(value, kind)]
 
 
+def _is_bfloat16(value: object) -> bool:
+    """Of the type that JAX adds to NumPy."""
+    return getattr(getattr(value, "dtype", None), "name", None) == "bfloat16"
+
+
 def _export(index: int, value: Any) -> tuple[object, object]:
     """The value's elements in row-major order, and a DLPack capsule of them."""
     try:
@@ -62,8 +75,10 @@ def _export(index: int, value: Any) -> tuple[object, object]:
         if not isinstance(value, np.ndarray | np.generic):
             if not hasattr(value, "__dlpack__"):
                 raise TypeError(f"{type(value).__name__} is not a tensor")
-            value = np.from_dlpack(value)
+            value = np.asarray(value) if _is_bfloat16(value) else np.from_dlpack(value)
         array = np.require(value, value.dtype.newbyteorder("="), ["C", "ALIGNED"])
+        if _is_bfloat16(array):
+            return array, export_bfloat16(array.view(np.uint16))
         return array, array.__dlpack__(max_version=(1, 0))
     except (BufferError, MemoryError, RuntimeError, TypeError) as error:
         raise Error(f"cannot pass input {index}: {error}") from None
@@ -71,7 +86,7 @@ def _export(index: int, value: Any) -> tuple[object, object]:
 
 def _export_all(values: Sequence[object]) -> list[tuple[object, object]]:
     """As `_export`, but quick for the many plain tensors of a training step."""
-    if "torch" not in sys.modules:
+    if not sys.modules.get("torch"):
         return [_export(index, value) for index, value in enumerate(values)]
     from graph_opt.pytorch_runtime.tensors import is_plain, to_capsule
 
@@ -198,7 +213,7 @@ class CompiledModule:
                 new = dense if outputs[result] is None else outputs[result]
                 if new is not inputs[number]:
                     _copy_back(number, new, inputs[number])
-            if "torch" in sys.modules:
+            if sys.modules.get("torch"):
                 from graph_opt.pytorch_runtime.tensors import note_writes
 
                 note_writes([inputs[number] for number in updated])
@@ -260,7 +275,7 @@ class CompiledModule:
         if (
             self._has_own_seed
             or not program.draws_numbers
-            or "torch" not in sys.modules
+            or not sys.modules.get("torch")
         ):
             return
         if program.follows_torch or tensors:
@@ -289,8 +304,11 @@ class CompiledModule:
             from graph_opt.pytorch_runtime.tensors import choose_allocator
 
             return choose_allocator(tensors, self)
-        if any(element not in _NUMPY_TYPES for _, element in self._output_types):
-            raise Error("NumPy cannot hold a bf16 result; pass PyTorch tensors")
+        has_bfloat16 = any(element == "bf16" for _, element in self._output_types)
+        if has_bfloat16 and "bfloat16" not in np.sctypeDict:
+            raise Error(
+                "NumPy cannot hold a bf16 result; import JAX, or pass PyTorch tensors"
+            )
         return lambda shape, element: np.empty(shape, _NUMPY_TYPES[element]), 0
 
     @property

@@ -33,6 +33,20 @@ static std::string wrapLines(const std::string &text) {
   return wrapped;
 }
 
+/// NumPy exports no dtype that another package has added.
+static nb::ndarray<>
+exportBfloat16(const nb::ndarray<const uint16_t, nb::c_contig> &bits) {
+  std::vector<size_t> shape(bits.shape_ptr(), bits.shape_ptr() + bits.ndim());
+  nb::dlpack::dtype type{static_cast<uint8_t>(nb::dlpack::dtype_code::Bfloat),
+                         16, 1};
+  return {const_cast<uint16_t *>(bits.data()),
+          shape.size(),
+          shape.data(),
+          nb::cast(bits),
+          nullptr,
+          type};
+}
+
 NB_MODULE(_native, scope) {
   const nb::call_guard<nb::gil_scoped_release> withoutGil;
   // PyTorch's caches hold programs until after the interpreter has finished.
@@ -45,6 +59,8 @@ NB_MODULE(_native, scope) {
 
   scope.def("call_catching", &callCatching, "errors"_a, "function"_a,
             "argument"_a, "Appends what the call raises to `errors`.");
+  scope.def("export_bfloat16", &exportBfloat16, "bits"_a.noconvert(),
+            "A DLPack capsule of bf16 on the memory of these integers.");
   scope.def("wrap_lines", &wrapLines, "text"_a, withoutGil,
             "Breaks the long lines of MLIR text, as graph-opt does.");
 

@@ -32,7 +32,7 @@ class _Follow(TorchFunctionMode):
             return args[0] * (self.recorded(args[0].relu()) > 0)
         if function is F.hardtanh:
             x, low, high = args[0], kwargs["min_val"], kwargs["max_val"]
-            theirs = self.recorded(x)
+            theirs = self.recorded(x.clamp(low, high))
             inside = (low < theirs) & (theirs < high)
             return torch.where(inside, x, x.detach().clamp(low, high))
         if function is F.max_pool2d:
