@@ -80,6 +80,10 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
   if (name == marks::keepClosed || name == marks::skip ||
       name == marks::aggregate)
     return require(isa<UnitAttr>(value), "a unit attribute");
+  if (name == marks::microBatches)
+    return require(isa<UnitAttr>(value) &&
+                       op->getName().getStringRef() == "scf.for",
+                   "a unit attribute on an scf.for");
   if (name == marks::bound)
     return require(isa<UnitAttr>(value) && isa<PrimOp>(op),
                    "a unit attribute on a prim");

@@ -2,6 +2,7 @@
 
 #include "Folding.h"
 #include "graph/Dialect/GraphOps.h"
+#include "graph/Dialect/ImportMarks.h"
 #include "graph/Dialect/Marks.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Interfaces/FunctionImplementation.h"
@@ -201,7 +202,7 @@ static void printTupleItem(OpAsmPrinter &printer, Operation *, IntegerAttr,
 OpFoldResult DependOp::fold(FoldAdaptor) {
   SetVector<Value> needed(llvm::from_range, getAfter());
   needed.remove(getValue());
-  if (needed.empty())
+  if (needed.empty() && !isRecomputeBarrier(*this))
     return getValue();
   if (needed.size() == getAfter().size())
     return {};

@@ -116,6 +116,7 @@ static void addStages(OpPassManager &passes, Target target, bool plansBuffers,
 
 void graph::buildLoweringPipeline(OpPassManager &passes, Target target,
                                   bool plansBuffers, bool reservesPlanned) {
+  passes.addPass(createCountWhileLoops());
   addPreparation(passes, target);
   addStages(passes, target, plansBuffers, reservesPlanned);
 }

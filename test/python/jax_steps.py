@@ -10,6 +10,25 @@ import graph_opt
 
 IMAGES = "NHWC", "HWIO", "NHWC"
 
+jax.config.update("jax_enable_x64", True)
+jax.config.update("jax_num_cpu_devices", 4)
+jax.config.update("jax_platforms", "cpu")
+
+
+def awkward(random, *shape):
+    """With ties, zeros and an outlier."""
+    x = np.round(2 * random.normal(size=shape)) / 2
+    x.flat[0] = 30
+    return x
+
+
+def with_gradient(function):
+    def both(*arguments):
+        y, pull = jax.vjp(function, *arguments)
+        return y, pull(jnp.cos(jnp.arange(y.size, dtype=y.dtype)).reshape(y.shape))
+
+    return both
+
 
 def check(function, *arguments, limit=1e-9, ranks=1, targets=("reference", "cpu")):
     """Each result by itself. One that cancels to 0 has the scale of the largest."""

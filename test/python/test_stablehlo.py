@@ -11,34 +11,15 @@ import pytest
 from checkout import BUILD, GRAPH_RUN, ROOT, attempt, succeed
 from jax import lax
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
-from jax_steps import OPTIMIZER, check, with_update
+from jax_steps import OPTIMIZER, awkward, check, with_gradient, with_update
 
 import graph_opt
 from graph_opt.import_command import main as graph_import
-
-jax.config.update("jax_enable_x64", True)
-jax.config.update("jax_num_cpu_devices", 4)
-jax.config.update("jax_platforms", "cpu")
 
 
 @pytest.fixture
 def random():
     return np.random.default_rng(0)
-
-
-def awkward(random, *shape):
-    """With ties, zeros and an outlier."""
-    x = np.round(2 * random.normal(size=shape)) / 2
-    x.flat[0] = 30
-    return x
-
-
-def with_gradient(function):
-    def both(*arguments):
-        y, pull = jax.vjp(function, *arguments)
-        return y, pull(jnp.cos(jnp.arange(y.size, dtype=y.dtype)).reshape(y.shape))
-
-    return both
 
 
 def test_a_resnet_with_adamw(random):
@@ -48,6 +29,7 @@ def test_a_resnet_with_adamw(random):
     step = with_update(jax_steps.resnet_loss)
     text = str(check(step, weights, OPTIMIZER.init(weights), images, labels))
     counts = {"conv2d": 12, "conv2d_backprop_filter": 12, "conv2d_backprop_input": 11}
+    counts |= {"batch_norm": 12, "batch_norm_grad": 12, "relu": 10, "relu_grad": 10}
     for name, count in (counts | {"max_pool_grad": 1}).items():
         assert text.count(f"graph.{name} ") == count
 
@@ -58,7 +40,10 @@ def test_a_transformer_with_dropout_scan_checkpoints_and_adamw(random):
     tokens[1:, 4:] = 0
     step = with_update(jax_steps.transformer_loss)
     arguments = weights, OPTIMIZER.init(weights), tokens, jax.random.PRNGKey(1)
-    assert "graph.recompute" in str(check(step, *arguments))
+    text = str(check(step, *arguments))
+    for name in "recompute", "attention_grad", "layer_norm_grad":
+        assert f"graph.{name}" in text
+    assert "graph.micro_batches" not in text
 
 
 def test_resnet50_accumulates_in_place_also_in_a_stock_host(random):
@@ -146,6 +131,8 @@ DIFFERENTIABLE = {
     "subscripts": lambda x: x[np.array([[1], [0]]), 1:, np.array([3, -1, 3])],
     "take along": lambda x: jnp.take_along_axis(x, x.argmax(2, keepdims=True), 2),
     "pad": lambda x: lax.pad(x, x[0, 0, 0, 1], [(1, -1, 0), (0, 2, 1)] * 2),
+    "sort": lambda x: jnp.sort(x, 2) + jnp.argsort(x, descending=True),
+    "top k": lambda x: sum(lax.top_k(x, 4)),
     "branches": lambda x: lax.switch(x.argmin() % 3, [jnp.sin, jnp.cos, abs], x),
     "scan": lambda x: lax.scan(lambda c, y: (c / 2 + y, c), x[0], x, reverse=True)[1],
 }
@@ -186,6 +173,88 @@ def test_a_loop_with_bounds_from_the_data(dtype):
         return lax.fori_loop(first, last, lambda i, x: x + i, np.int64(0))
 
     check(function, *np.array([100, np.iinfo(dtype).max], dtype))
+
+
+@pytest.mark.parametrize("start", [1, 2, 27, 77031])
+def test_a_loop_that_ends_by_its_data(start):
+    def function(n, x):
+        def advance(state):
+            n, trips, x = state
+            inner = lax.while_loop(lambda y: y.sum() > 1, lambda y: y / 3, x * n)
+            return jnp.where(n % 2, 3 * n + 1, n // 2), trips + 1, inner[::-1]
+
+        return lax.while_loop(lambda state: state[0] > 1, advance, (n, 0, x))
+
+    check(function, np.int64(start), np.arange(5.0))
+
+
+def accumulate(weights, batches):
+    def loss(weights, x):
+        return jnp.square(jnp.tanh(x @ weights[0]) @ weights[1]).mean()
+
+    def add(sums, x):
+        return jax.tree.map(jnp.add, sums, jax.value_and_grad(loss)(weights, x)), None
+
+    return lax.scan(add, jax.tree.map(jnp.zeros_like, (0.0, weights)), batches)
+
+
+def test_a_scan_that_accumulates_gradients_has_its_ends_opened(random):
+    mesh = Mesh(np.array(jax.devices()), ("dp",))
+
+    def spread(x, *axes):
+        return jax.device_put(x, NamedSharding(mesh, PartitionSpec(*axes)))
+
+    weights = spread([random.normal(size=(384, 384)) / 20 for _ in range(2)], "dp")
+    batches = random.normal(size=(4, 1024, 384))
+    check(accumulate, *jax.device_get((weights, batches[:, :3])))
+    module = check(
+        accumulate, weights, spread(batches, None, "dp"), ranks=4, targets=["cpu"]
+    )
+    module.run_passes("graph-optimize")
+    first, middle, last = re.split(r"scf\.for|scf\.yield", str(module))
+    assert [part.count("graph.matmul") for part in (first, middle, last)] == [5] * 3
+    assert middle.count(" acc ") == 2 and "graph.all_" not in middle
+    # A weight and a gradient travel while the ends compute.
+    assert first.index("graph.matmul") < first.rindex("graph.wait")
+    assert last.index("all_reduce start") < last.rindex("graph.matmul")
+
+
+def test_a_loop_through_time_is_no_loop_of_micro_batches(random):
+    def loss(w, xs):
+        return lax.scan(lambda h, x: (jnp.tanh(h @ w + x), None), xs[0], xs)[0].sum()
+
+    module = check(jax.grad(loss), awkward(random, 3, 3), awkward(random, 4, 2, 3))
+    assert "graph.micro_batches" not in str(module)
+
+
+def test_bf16_goes_in_and_comes_out(random):
+    step = jax.jit(lambda w, x: (w - x, x.T), donate_argnums=0)
+    w, x = (jnp.asarray(awkward(random, 2, 3), jnp.bfloat16) for _ in range(2))
+    run = graph_opt.compile(graph_opt.from_jax(step, w, x))
+    own = np.array(w)
+    results = *run(w, x), own, *run.in_place(own, x)
+    for ours, theirs in zip(results, step(w, x) * 2, strict=True):
+        np.testing.assert_array_equal(ours, theirs, strict=True)
+
+
+def test_a_convolution_of_integers(random):
+    def function(x, w):
+        wide = lax.conv(x, w, (1,), "SAME", preferred_element_type=np.int32)
+        return wide, lax.conv(x, w, (2,), "VALID")
+
+    for dtype in "int8", "uint8":
+        check(function, *random.integers(256, size=(2, 3, 2, 4)).astype(dtype))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+def test_the_bits_of_floats(dtype):
+    def function(x, goal):
+        formats = (5, 10), (8, 7), (4, 3), (3, 0), (8, 23)
+        rounded = [lax.reduce_precision(x, *bits) for bits in formats]
+        return rounded, lax.nextafter(x, goal), lax.sort((x, goal), num_keys=2)
+
+    numbers = [0, 1, -1.0625, 1.1875, 248, -0.013, 1e-4, 65504, np.inf, np.nan]
+    check(function, *np.meshgrid(*[np.array(numbers, dtype)] * 2), limit=0)
 
 
 def test_a_function_without_ops_keeps_its_signs_and_donations():
@@ -229,7 +298,9 @@ def test_functions_of_floats():
         jnp.arctan,
         jnp.isfinite,
     ]
-    x = np.array([0, -1e-9, 0.3, -0.5, 0.999999, 1, -1, 2.5, -7, np.nan, np.inf])
+    functions += [lax.asin, lax.acos, lax.asinh, lax.acosh, lax.lgamma, lax.digamma]
+    x = [0, -1e-9, 0.3, -0.5, 0.999999, 1, -1, 2.5, -7, 40, np.nan, np.inf]
+    x = np.array(x)
     check(lambda x: [list(f(x)) for f in functions], x)
 
 
@@ -271,25 +342,25 @@ def test_every_form_of_file(tmp_path):
 
 def test_all_ops_that_cannot_be_imported_are_listed():
     def function(x):
-        return jnp.sort(x), jnp.fft.fft(x), jnp.linalg.cholesky(jnp.diag(x))
+        return jax.random.uniform(jax.random.key(0, impl='rbg')), jnp.fft.fft(x), jnp.linalg.cholesky(jnp.diag(x))
 
     with pytest.raises(graph_opt.Error) as raised:
         graph_opt.from_jax(function, np.ones(4))
     named = set(re.findall(r"'stablehlo\.(\w+)' op", str(raised.value)))
-    assert named >= {"sort", "fft", "custom_call"}
+    assert named >= {"rng_bit_generator", "fft", "custom_call"}
 
 
 def test_the_script_tells_passing_refused_and_wrong_programs_apart(tmp_path):
     for name, op, expected in [
         ("right", "stablehlo.sqrt %x", "2.0000005"),
         ("wrong", "stablehlo.sqrt %x", "2.000002"),
-        ("refused", "stablehlo.reduce_precision %x, format = e5m10", "4.0"),
+        ("refused", "stablehlo.custom_call @other(%x)", "4.0"),
     ]:
         (tmp_path / f"{name}.mlir").write_text(f"""
         func.func @main() -> tensor<f32> {{
           %x = stablehlo.constant dense<4.0> : tensor<f32>
           %e = stablehlo.constant dense<{expected}> : tensor<f32>
-          %y = {op} : tensor<f32>
+          %y = {op} : (tensor<f32>) -> tensor<f32>
           stablehlo.custom_call @check.expect_close(%y, %e)
               : (tensor<f32>, tensor<f32>) -> ()
           return %y : tensor<f32>

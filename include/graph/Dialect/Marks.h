@@ -14,6 +14,8 @@ constexpr StringLiteral devices = "graph.devices";
 constexpr StringLiteral strategy = "graph.strategy";
 /// i64, on a call or apply: its micro-batch.
 constexpr StringLiteral micro = "graph.micro";
+/// Unit, on an scf.for: each trip is a micro-batch, written out in its body.
+constexpr StringLiteral microBatches = "graph.micro_batches";
 /// Unit, on a call or apply: inlining has settled it.
 constexpr StringLiteral keepClosed = "graph.keep_closed";
 

@@ -1,5 +1,5 @@
 graph_layer(StablehloToGraph
-  USES PassSupport
+  USES Inlining
   SOURCES
     ControlFlow.cpp
     Convolution.cpp
@@ -9,9 +9,20 @@ graph_layer(StablehloToGraph
     Lookups.cpp
     Movement.cpp
     Products.cpp
+    Recovery/Attention.cpp
+    Recovery/Formulas.cpp
+    Recovery/Norms.cpp
+    Recovery/Polynomial.cpp
+    Recovery/Proof.cpp
+    Recovery/RecoverComposites.cpp
+    Recovery/Softmax.cpp
+    Recovery/View.cpp
     Reductions.cpp
+    Scans.cpp
     Shardings.cpp
     Site.cpp
+    Sorting.cpp
+    SpecialFunctions.cpp
     StandIns.cpp
     Tensors.cpp
     Windows.cpp)

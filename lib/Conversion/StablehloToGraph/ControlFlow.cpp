@@ -181,6 +181,27 @@ static Results importWhile(Site &site) {
   return site.e.read(loop.getResults());
 }
 
+Results repeat(expr::Expansion &e, int64_t trips, ArrayRef<Expr> initial,
+               function_ref<Results(Expr, Results)> body) {
+  ImplicitLocOpBuilder &builder = e.getBuilder();
+  auto index = [&](int64_t n) {
+    return arith::ConstantIndexOp::create(builder, n);
+  };
+  Value zero = index(0), count = index(trips), one = index(1);
+  auto loop =
+      scf::ForOp::create(builder, zero, count, one, listValues(initial));
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(loop.getBody());
+  Value number = arith::IndexCastOp::create(builder, e.getIndexType(),
+                                            loop.getInductionVar());
+  Value trip = tensor::FromElementsOp::create(
+      builder, RankedTensorType::get({}, e.getIndexType()), number);
+  scf::YieldOp::create(
+      builder, listValues(body(e.read(trip),
+                               e.read(ValueRange(loop.getRegionIterArgs())))));
+  return e.read(loop.getResults());
+}
+
 /// What reads a result is computed again, once all operands are there.
 static Results importBarrier(Site &site) {
   ImplicitLocOpBuilder &builder = site.e.getBuilder();

@@ -19,7 +19,7 @@ public:
 
 private:
   bool readAttributes();
-  Expr arrange(Expr x, ArrayRef<int64_t> order) const;
+  Expr arrange(Expr x, unsigned operand) const;
   Numbers getSides(Expr x) const {
     return Numbers(x.getShape().drop_front().drop_back());
   }
@@ -77,9 +77,16 @@ bool Convolution::readAttributes() {
   if (!site.require(count >= 0 && count <= 3 &&
                         site.inputs[1].getRank() == rank &&
                         site.getType().getRank() == rank,
-                    "is imported with up to three spatial dimensions") ||
-      !site.require(isa<FloatType>(element), "is imported only for floats"))
+                    "is imported with up to three spatial dimensions"))
     return false;
+  if (!isa<FloatType>(element)) {
+    // These sum exactly in f64.
+    for (Expr x : site.inputs)
+      site.require(x.getElementType().isInteger(8) ||
+                       x.getElementType().isInteger(16),
+                   "is imported only for floats, and integers of 8 or 16 bits");
+    element = e.getBuilder().getF64Type();
+  }
   std::string text = site.getText("dimension_numbers");
   StringRef rest = text;
   for (auto [order, ends] :
@@ -117,8 +124,9 @@ bool Convolution::readAttributes() {
                       "cannot have groups of both features and the batch");
 }
 
-Expr Convolution::arrange(Expr x, ArrayRef<int64_t> order) const {
-  x = permute(x.to(element), order);
+Expr Convolution::arrange(Expr x, unsigned operand) const {
+  x = permute(convertElements(x, site.isUnsigned(operand), element),
+              orders[operand]);
   Numbers shape(x.getShape());
   shape.insert(shape.begin() + 1, sides.size() + 2 - shape.size(), 1);
   return reshapeTo(x, shape);
@@ -223,7 +231,8 @@ Results Convolution::import() {
                    [](Expr x) { return !multiplyAll(x.getShape()); }) ||
       type.getNumElements() == 0)
     return {
-        broadcastTo(e.integer(0).to(type.getElementType()), type.getShape())};
+        broadcastTo(convertElements(e.integer(0), false, type.getElementType()),
+                    type.getShape())};
   Numbers spatial(ArrayRef(orders[1]).drop_front().drop_back()), flipped;
   for (auto [axis, isReversed] : llvm::zip_equal(spatial, reversed))
     if (isReversed)
@@ -234,17 +243,16 @@ Results Convolution::import() {
       std::ranges::is_permutation(site.getList("dimensions", source), spatial))
     unreversed = site.read(source->getOperand(0));
 
-  Expr x = arrange(site.inputs[0], orders[0]), y = {};
+  Expr x = arrange(site.inputs[0], 0), y = {};
   if ((unreversed || !areAll(spreads, 1)) && areAll(strides, 1) &&
       batchGroups == 1 && site.isSound())
     y = asInputGradient(
-        x,
-        arrange(unreversed ? unreversed : reverse(given, spatial), orders[1]));
+        x, arrange(unreversed ? unreversed : reverse(given, spatial), 1));
   if (!y) {
     Numbers none(sides.size());
     x = padSides(x, none, none,
                  llvm::map_to_vector(spreads, [](int64_t n) { return n - 1; }));
-    Expr w = arrange(given, orders[1]);
+    Expr w = arrange(given, 1);
     if (!site.isSound())
       return {};
     bool isChannelFirst = orders[0].back() < orders[0].front();
@@ -253,7 +261,10 @@ Results Convolution::import() {
             : asForward(x, w);
   }
   y = reshapeTo(y, pick(type.getShape(), orders[2]));
-  return {unpermute(y, orders[2]).to(type.getElementType())};
+  if (!isa<FloatType>(type.getElementType()))
+    y = y.to(e.getIndexType());
+  return {
+      convertElements(unpermute(y, orders[2]), false, type.getElementType())};
 }
 
 void addConvolutionRules(Rules &rules) {

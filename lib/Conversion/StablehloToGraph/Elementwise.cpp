@@ -7,8 +7,6 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Traits.h"
 
-#include <numbers>
-
 namespace mlir::graph::hlo {
 
 static bool isFloat(Expr x) { return isa<FloatType>(x.getElementType()); }
@@ -64,6 +62,60 @@ Expr convertElements(Expr x, bool fromUnsigned, Type element) {
   return select(x >= 0x1p63, flipSignBit((x - 0x1p63).to(i64)), x.to(i64));
 }
 
+static Expr toBits(Expr x) {
+  return recast<arith::BitcastOp>(
+      x, x.expansion->getBuilder().getIntegerType(getBits(x)));
+}
+
+Expr toOrderedInteger(Expr x, bool isUnsigned) {
+  if (isUnsigned)
+    return flipSignBit(x);
+  if (!isFloat(x))
+    return getBits(x) == 1 ? x.to(x.expansion->getBuilder().getI8Type()) : x;
+  // Negative floats are ordered as the complements of their magnitudes.
+  x = toBits(x);
+  return select(x < 0, -1 - flipSignBit(x), x);
+}
+
+static Expr findNextAfter(Site &site) {
+  Expr x = site.inputs[0], goal = site.inputs[1];
+  if (!site.require(isFloat(x), "needs floats"))
+    return x;
+  Expr bits = toBits(x);
+  bits = select(x == 0, select(goal < 0, flipSignBit(bits.constant(1)), 1),
+                select((goal > x) == (x > 0), bits + 1, bits - 1));
+  Expr next = recast<arith::BitcastOp>(bits, x.getElementType());
+  return select(x == goal, goal, select((x == x) & (goal == goal), next, NAN));
+}
+
+/// Rounds to the nearest, and ties to even. The narrow format has no
+/// subnormals.
+static Expr reducePrecision(Site &site) {
+  Expr x = site.inputs[0], y = x;
+  if (!site.require(isFloat(x), "needs floats"))
+    return x;
+  auto type = cast<FloatType>(x.getElementType());
+  int64_t mantissa = type.getFPMantissaWidth() - 1,
+          dropped =
+              mantissa - site.getNumber("mantissa_bits", 0, 0, Site::maxNumber),
+          exponent = site.getNumber("exponent_bits", 1, 1, Site::maxNumber);
+  if (dropped > 0) {
+    Expr bits = toBits(x);
+    double unit = std::ldexp(1, int(dropped));
+    Expr isOdd = onBits<arith::AndIOp>(bits, bits.constant(unit)) != 0;
+    bits = bits + select(isOdd, bits.constant(unit / 2), unit / 2 - 1);
+    y = recast<arith::BitcastOp>(
+        onBits<arith::AndIOp>(bits, bits.constant(-unit)), type);
+    y = select(x == x, y, x);
+  }
+  if (exponent < getBits(x) - 1 - mantissa) {
+    int bias = (1 << (exponent - 1)) - 1;
+    y = select(abs(y) >= std::ldexp(2, bias), y * INFINITY,
+               select(abs(y) < std::ldexp(2, -bias), y * 0, y));
+  }
+  return y;
+}
+
 static Expr bitcast(Site &site) {
   Type element = getElementTypeOrSelf(dropSign(site.getType()));
   Expr x = site.inputs[0];
@@ -75,17 +127,10 @@ static Expr bitcast(Site &site) {
 
 static Expr compareElements(Site &site) {
   auto order = [&](Expr x) {
-    if (site.isUnsigned())
-      return flipSignBit(x);
-    if (getBits(x) == 1)
-      return x.to(site.e.getBuilder().getI8Type());
-    if (!isFloat(x) ||
-        !StringRef(site.getText("compare_type")).contains("TOTAL"))
-      return x;
-    // Negative floats are ordered as the complements of their magnitudes.
-    x = recast<arith::BitcastOp>(
-        x, site.e.getBuilder().getIntegerType(getBits(x)));
-    return select(x < 0, -1 - flipSignBit(x), x);
+    return isFloat(x) &&
+                   !StringRef(site.getText("compare_type")).contains("TOTAL")
+               ? x
+               : toOrderedInteger(x, site.isUnsigned());
   };
   std::string predicate = StringRef(site.getText("comparison_direction"))
                               .rtrim('>')
@@ -150,30 +195,6 @@ static Expr shiftElements(Site &, Expr x, Expr count) {
                                             : select(fits, shifted, 0);
 }
 
-static Expr roundDown(Expr x) { return x.expansion->create<FloorOp>(x); }
-
-/// Newton's method, from Winitzki's approximation.
-static Expr invertErf(Expr y) {
-  constexpr double bend = 0.147;
-  Expr size = abs(y), logarithm = log((1 - size) * (1 + size));
-  Expr middle = 2 / (std::numbers::pi * bend) + logarithm / 2;
-  Expr x = sqrt(maximum(sqrt(middle * middle - logarithm / bend) - middle, 0));
-  for (int round = 0; round < 4; ++round)
-    x = x - select(size > 0.5, 1 - size - erfc(x),
-                   y.expansion->create<ErfOp>(x) - size) *
-                exp(x * x) / (2 * std::numbers::inv_sqrtpi);
-  x = select(size == 1, INFINITY, x);
-  return select(y < 0, -x, x);
-}
-
-static Expr findSinh(Expr x) {
-  Expr size = abs(x), grown = x.expansion->create<Expm1Op>(size),
-       root = exp(size / 2);
-  Expr y =
-      select(size < 20, (grown + grown / (grown + 1)) / 2, root / 2 * root);
-  return select(x < 0, -y, select(x == 0, x, y));
-}
-
 void addElementwiseRules(Rules &rules) {
   auto add = [&](StringRef name, unsigned operands, auto convert) {
     rules[name] = {[=](Site &site) { return Results{convert(site)}; }, operands,
@@ -187,17 +208,6 @@ void addElementwiseRules(Rules &rules) {
   auto direct = [&]<typename Op>(StringRef name, Op, unsigned operands = 1) {
     add(name, operands, [=](Site &site) {
       return site.e.create<Op>(ArrayRef(site.inputs).take_front(operands));
-    });
-  };
-  // A formula of several steps is rounded once.
-  auto formula = [&](StringRef name, Expr (*compute)(Expr)) {
-    add(name, 1, [=](Site &site) {
-      Expr x = site.inputs[0];
-      if (!site.require(isFloat(x), "needs floats"))
-        return x;
-      return compute(getBits(x) < 32 ? x.to(site.e.getBuilder().getF32Type())
-                                     : x)
-          .to(x.getElementType());
     });
   };
   auto upstream = [&]<typename Op>(StringRef name, Op, bool takesFloats) {
@@ -278,28 +288,10 @@ void addElementwiseRules(Rules &rules) {
     Expr x = site.inputs[0];
     return select(x > 0, 1, select(x < 0, -1, x));
   });
+  add("stablehlo.reduce_precision", 1, reducePrecision);
+  add("chlo.next_after", 2, findNextAfter);
   add("chlo.square", 1,
       [](Site &site) { return site.inputs[0] * site.inputs[0]; });
-
-  formula("stablehlo.ceil", [](Expr x) { return -roundDown(-x); });
-  formula("stablehlo.cbrt", [](Expr x) {
-    Expr root = pow(abs(x), 1.0 / 3);
-    return select(x < 0, -root, root);
-  });
-  for (StringRef name : {"stablehlo.tan", "chlo.tan"})
-    formula(name, [](Expr x) {
-      return x.expansion->create<SinOp>(x) / x.expansion->create<CosOp>(x);
-    });
-  formula("chlo.atan", [](Expr x) {
-    return x.expansion->create<Atan2Op>({x, x.constant(1)});
-  });
-  formula("chlo.atanh", [](Expr x) { return (log1p(x) - log1p(-x)) / 2; });
-  formula("chlo.cosh", [](Expr x) {
-    Expr root = exp(abs(x) / 2);
-    return root / 2 * root + 0.5 / root / root;
-  });
-  formula("chlo.erf_inv", invertErf);
-  formula("chlo.sinh", findSinh);
 }
 
 } // namespace mlir::graph::hlo

@@ -4,11 +4,14 @@
 #include "graph/Conversion/StablehloToGraph/Passes.h"
 #include "graph/Dialect/Gradients.h"
 #include "graph/Transforms/DeadOps.h"
+#include "graph/Transforms/Inlining/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
 
 namespace mlir::graph {
 
@@ -78,6 +81,14 @@ struct ImportStablehlo : impl::ImportStablehloBase<ImportStablehlo> {
       return signalPassFailure();
     module->removeAttr(partitionsMark);
     eraseDeadOps(module);
+
+    OpPassManager raising(ModuleOp::getOperationName());
+    raising.addPass(createGraphInline());
+    raising.addPass(createCSEPass());
+    raising.addPass(createRecoverComposites());
+    if (failed(runPipeline(raising, module)))
+      return signalPassFailure();
+    hlo::markMicroBatchLoops(module);
   }
 };
 

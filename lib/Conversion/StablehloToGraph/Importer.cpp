@@ -18,10 +18,10 @@ Type dropSign(Type type) {
 }
 
 Importer::Importer(ModuleOp module) : symbols(module), module(module) {
-  for (auto *add :
-       {addControlFlowRules, addConvolutionRules, addElementwiseRules,
-        addLookupRules, addMovementRules, addProductRules, addReductionRules,
-        addShardingRules, addWindowRules})
+  for (auto *add : {addControlFlowRules, addConvolutionRules,
+                    addElementwiseRules, addLookupRules, addMovementRules,
+                    addProductRules, addReductionRules, addShardingRules,
+                    addSortingRules, addSpecialFunctionRules, addWindowRules})
     add(rules);
 }
 

@@ -31,11 +31,16 @@ void addMovementRules(Rules &rules);
 void addProductRules(Rules &rules);
 void addReductionRules(Rules &rules);
 void addShardingRules(Rules &rules);
+void addSortingRules(Rules &rules);
+void addSpecialFunctionRules(Rules &rules);
 void addWindowRules(Rules &rules);
 
 /// Turns `sdy`'s mesh, and the shardings on the functions' signatures, to
 /// marks.
 LogicalResult importShardings(ModuleOp module);
+
+/// Marks the loops whose trips each add to a weight's gradient.
+void markMicroBatchLoops(ModuleOp module);
 
 /// The type with signless integers for unsigned ones.
 Type dropSign(Type type);

@@ -4,9 +4,6 @@
 // the others its rows. So an embedding's lookup moves whole rows.
 
 #include "Site.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::graph::hlo {
 namespace {
@@ -185,28 +182,11 @@ Expr scatterRows(Site &site, unsigned region, Expr x, Expr places, Expr updates,
   bool ignoresOld = block.getNumArguments() && block.getArgument(0).use_empty();
   if (areDistinct || ignoresOld || places.getShape()[0] == 1)
     return update(x, places, updates);
-
-  ImplicitLocOpBuilder &builder = e.getBuilder();
-  auto index = [&](int64_t n) {
-    return arith::ConstantIndexOp::create(builder, n);
-  };
-  Value zero = index(0), count = index(places.getShape()[0]), one = index(1);
-  auto loop = scf::ForOp::create(builder, zero, count, one, x.value);
-  {
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToStart(loop.getBody());
-    Value number = arith::IndexCastOp::create(builder, e.getIndexType(),
-                                              loop.getInductionVar());
-    Expr window =
-        e.read(tensor::FromElementsOp::create(
-                   builder, RankedTensorType::get({}, e.getIndexType()), number)
-                   .getResult());
+  return repeat(e, places.getShape()[0], x, [&](Expr window, Results into) {
     Expr at = takeAlong(places, window, 0),
          with = takeAlong(updates, window, 0);
-    scf::YieldOp::create(
-        builder, update(e.read(loop.getRegionIterArg(0)), at, with).value);
-  }
-  return e.read(loop.getResult(0));
+    return Results{update(into[0], at, with)};
+  })[0];
 }
 
 static Results importScatter(Site &site) {

@@ -37,8 +37,10 @@ static Expr importBroadcast(Site &site) {
   for (auto [axis, size] : llvm::zip_equal(axes, x.getShape()))
     sparse[axis] = size;
   llvm::sort(order, [&](int64_t a, int64_t b) { return axes[a] < axes[b]; });
-  return broadcastTo(x.getRank() ? reshapeTo(permute(x, order), sparse) : x,
-                     shape);
+  // Kernels do not fuse across a reshape, and leading sizes of 1 need none.
+  int64_t first = axes.empty() ? std::ssize(shape) : axes[order.front()];
+  return broadcastTo(
+      reshapeTo(permute(x, order), ArrayRef(sparse).drop_front(first)), shape);
 }
 
 static Expr importSlice(Site &site) {
@@ -67,6 +69,14 @@ static Expr importTranspose(Site &site) {
   Expr x = site.inputs[0];
   Numbers order = site.getAxes("permutation", x.getRank());
   site.require(std::ssize(order) == x.getRank(), "must permute all axes");
+  // JAX transposes each weight's gradient, which could then not accumulate.
+  if (auto product = x.value.getDefiningOp<MatmulOp>();
+      product && order == Numbers{1, 0} && site.op->getOperand(0).hasOneUse())
+    return site.e.read(MatmulOp::create(site.e.getBuilder(), product.getB(),
+                                        product.getA(), Value(),
+                                        !product.getTransposeB(),
+                                        !product.getTransposeA())
+                           .getResult());
   return permute(x, order);
 }
 

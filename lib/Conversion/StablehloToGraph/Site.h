@@ -63,6 +63,13 @@ public:
 /// Of an operand with unsigned integers if `fromUnsigned`, to a type of the
 /// source, which may be unsigned too.
 Expr convertElements(Expr x, bool fromUnsigned, Type element);
+/// Signed integers that are ordered as the elements are, and floats in their
+/// total order.
+Expr toOrderedInteger(Expr x, bool isUnsigned);
+/// Builds a loop of so many trips, whose body gets the trip's number and the
+/// tensors so far.
+Results repeat(expr::Expansion &e, int64_t trips, ArrayRef<Expr> initial,
+               function_ref<Results(Expr, Results)> body);
 /// Combines the tensors along their first axis by the site's first region, and
 /// then the initial values with that.
 Results reduceFirstAxis(Site &site, Results terms, ArrayRef<Expr> initial);

@@ -92,8 +92,24 @@ std::optional<MaskPart> MaskReader::lookThrough(const MaskPart &part) {
 }
 
 auto MaskReader::readPositions(const MaskPart &part) -> std::optional<Linear> {
-  if (!takeStep() || !getElementTypeOrSelf(part.value).isInteger(64))
+  Type element = getElementTypeOrSelf(part.value);
+  if (!takeStep() || !(element.isInteger(64) || element.isInteger(32)))
     return std::nullopt;
+  std::optional<Linear> sum = readSum(part);
+  if (!sum || element.isInteger(64))
+    return sum;
+  // JAX counts in 32 bits, which must not wrap.
+  int64_t most = std::abs(sum->back());
+  for (int64_t axis : {MaskPart::keyAxis, MaskPart::queryAxis})
+    most += std::abs((*sum)[axis]) *
+            std::min<int64_t>(getLength(axis).getConstant().value_or(INT32_MAX),
+                              INT32_MAX);
+  return most < INT32_MAX ? sum : std::nullopt;
+}
+
+auto MaskReader::readSum(const MaskPart &part) -> std::optional<Linear> {
+  if (auto cast = part.value.getDefiningOp<CastOp>())
+    return readPositions(part.getOperand(cast.getX()));
   if (std::optional<double> number = matchNumber(part.value))
     return Linear{0, 0, static_cast<int64_t>(*number)};
   if (std::optional<MaskPart> source = lookThrough(part))

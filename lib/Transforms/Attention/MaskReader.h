@@ -54,6 +54,7 @@ private:
   bool takeStep() { return steps-- > 0; }
   Size getLength(int64_t axis);
   std::optional<MaskPart> lookThrough(const MaskPart &part);
+  std::optional<Linear> readSum(const MaskPart &part);
   std::optional<Linear> readPositions(const MaskPart &part);
   bool isNeverNegative(const Linear &sum);
   std::optional<bool> decide(CompareOp compare, const MaskPart &part);

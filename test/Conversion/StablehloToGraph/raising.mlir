@@ -32,13 +32,13 @@ func.func @embedding(%table: tensor<9x4xf32>, %at: tensor<5x1xi32>) -> tensor<5x
   return %rows : tensor<5x4xf32>
 }
 
-// CHECK-LABEL: @donates(%arg0: tensor<2xi32>) -> (tensor<2xi32> {graph.updates = 0 : i64})
-// CHECK-SAME:  stablehlo.unsigned_arguments = array<i64: 0>
+// CHECK-LABEL: @donates(%arg0: tensor<2xi32>, %arg1: tensor<2xi32>) -> (tensor<2xi32> {graph.updates = 0 : i64})
+// CHECK-SAME:  stablehlo.unsigned_arguments = array<i64: 0, 1>
 // CHECK:       graph.depend %arg0 {graph.recompute}
 // CHECK:       arith.maxui
 !u = tensor<2xui32>
-func.func @donates(%x: !u {tf.aliasing_output = 0 : i32}) -> !u {
+func.func @donates(%x: !u {tf.aliasing_output = 0 : i32}, %z: !u) -> !u {
   %late = "stablehlo.optimization_barrier"(%x) : (!u) -> !u
-  %y = "stablehlo.maximum"(%x, %late) : (!u, !u) -> !u
+  %y = "stablehlo.maximum"(%z, %late) : (!u, !u) -> !u
   return %y : !u
 }

@@ -1,10 +1,9 @@
-// The pass that imports StableHLO, and what lets a host read its files.
+// The passes that import StableHLO, and what lets a host read its files.
 
 #ifndef GRAPH_CONVERSION_STABLEHLOTOGRAPH_PASSES_H
 #define GRAPH_CONVERSION_STABLEHLOTOGRAPH_PASSES_H
 
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/Pass/Pass.h"
+#include "graph/Transforms/DynamicShapes/UnlinkedPass.h"
 
 namespace mlir::graph {
 

@@ -1,9 +1,9 @@
-// The pass that imports StableHLO.
+// The passes that import StableHLO.
 
 #ifndef GRAPH_CONVERSION_STABLEHLOTOGRAPH_PASSES_TD
 #define GRAPH_CONVERSION_STABLEHLOTOGRAPH_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "graph/Transforms/DynamicShapes/UnlinkedPass.td"
 
 def ImportStablehlo : Pass<"import-stablehlo", "::mlir::ModuleOp"> {
   let summary = "Turn StableHLO into graph ops";
@@ -26,6 +26,8 @@ def ImportStablehlo : Pass<"import-stablehlo", "::mlir::ModuleOp"> {
 
     Unsigned integers become signless ones of the same bits. A donated argument
     gives `graph.updates`, and `sdy`'s meshes and shardings give our marks.
+    Then calls are inlined, `--recover-composites` runs, and a `scan` that
+    accumulates gradients gets `graph.micro_batches`.
 
     Not handled, with an error for each such op: dynamic shapes, complex and
     quantized types, and the kinds that the manual's page on StableHLO does not list.
@@ -34,6 +36,37 @@ def ImportStablehlo : Pass<"import-stablehlo", "::mlir::ModuleOp"> {
     "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
     "::mlir::graph::GraphDialect", "::mlir::math::MathDialect",
     "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def RecoverComposites : Graph_UnlinkedPass<"recover-composites"> {
+  let summary = "Makes norms, softmax and attention of their pieces, gradients included";
+  let description = [{
+    The pass reads the ops around a root of a variance, an `exp` or a softmax as
+    polynomials in index notation. If they equal the composite's formulas, in
+    whatever order they are written, the composite and its gradient replace them.
+    The results then differ by rounding. It expects what `--cse` leaves.
+
+    ```mlir
+    %e = graph.exp %x
+    %sum = graph.reduce_sum %e axes [1] keep_dims
+    %y = graph.div %e, %sum
+    ```
+
+    becomes
+
+    ```mlir
+    %y = graph.softmax %x {axis = 1}
+    ```
+
+    Attention may have a scale and a `select` that hides by -1e9 or less. A query
+    that sees no key keeps its result. A `maximum` with 0 behind a batch norm
+    becomes `relu`, whose gradient passes where its input is NaN.
+
+    Not handled: dynamic shapes; pieces that anything else reads, such as a second
+    derivative or a loop that hands them to a later one; group and RMS norms;
+    attention with dropout, an added bias, or several queries' heads in one matrix.
+  }];
+  let dependentDialects = ["::mlir::graph::GraphDialect"];
 }
 
 #endif // GRAPH_CONVERSION_STABLEHLOTOGRAPH_PASSES_TD

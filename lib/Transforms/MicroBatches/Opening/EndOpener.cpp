@@ -111,8 +111,10 @@ EndOpener::open(FunctionOpInterface function,
     return std::nullopt;
   targets.analyze(function, *ops);
   std::vector<Decision> decisions;
-  if (isLazyCell(function) ||
-      llvm::none_of(*ops, llvm::IsaPred<CallOpInterface>))
+  auto mayOpen = [](Operation *op) {
+    return isa<CallOpInterface>(op) || op->hasAttr(marks::microBatches);
+  };
+  if (isLazyCell(function) || llvm::none_of(*ops, mayOpen))
     return decisions;
 
   CellSites sites = findSites(function, *ops, functions, targets);

@@ -57,6 +57,11 @@ listContents(ArrayRef<Operation *> ops, const CellSites &sites) {
         body.appliesEarlierClosure = true;
     }
   }
+  for (Operation *op : ops)
+    if (op->hasAttr(marks::microBatches)) {
+      LoopContents &body = contents[op];
+      body.callsCell = body.appliesOwnClosure = true;
+    }
   for (Operation *op : ops) {
     if (auto apply = dyn_cast<ApplyOp>(op)) {
       if (auto body = contents.find(getCarrier(apply.getClosure()));
@@ -64,7 +69,8 @@ listContents(ArrayRef<Operation *> ops, const CellSites &sites) {
         body->second.appliesOwnClosure = true;
     } else if (auto inner = contents.find(op); inner != contents.end()) {
       if (auto outer = contents.find(getLoopAround(op));
-          outer != contents.end())
+          outer != contents.end() &&
+          !outer->first->hasAttr(marks::microBatches))
         outer->second.onlyWraps |=
             outer->second.sites.size() == inner->second.sites.size();
     }

@@ -119,6 +119,7 @@ Decision graph::peel(const MicroBatchLoop &source, bool peelsFirst,
                      bool peelsLast, PeeledSites &peeled) {
   scf::ForOp loop = source.loop;
   Location loc = loop.getLoc();
+  loop->removeAttr(marks::microBatches);
   bool isGuarded = !matchPattern(PeeledBounds(loop).runsTwice(), m_One());
   if (isGuarded) {
     Neighbourhood around = gatherNeighbourhood(loop);

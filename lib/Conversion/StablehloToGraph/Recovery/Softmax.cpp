@@ -1,0 +1,92 @@
+// Recovers softmax, with its gradient.
+
+#include "Proof.h"
+#include "Recoveries.h"
+#include "graph/Dialect/Axes.h"
+#include "mlir/IR/Matchers.h"
+
+namespace mlir::graph::hlo {
+
+template <typename Reduction>
+static std::optional<int64_t> getOnlyAxis(Reduction op) {
+  if (!op || op.getAxes().size() != 1)
+    return std::nullopt;
+  return normalizeAxis(op.getAxes().front(), op.getX().getType().getRank());
+}
+
+/// The scores from before their maximum was taken off, which the op does anew.
+static Value findScores(Value shifted, int64_t axis) {
+  auto shift = shifted.getDefiningOp<SubOp>();
+  if (!isPlain(shift))
+    return shifted;
+  View top =
+      View::fit(shift.getRhs(), View::byAxes(shifted).indices).findOrigin();
+  if (auto bound = top.tensor.getDefiningOp<MaximumOp>(); isPlain(bound)) {
+    Value least = View::byAxes(bound.getLhs()).findOrigin().tensor;
+    if (matchPattern(least, m_NegInfFloat()))
+      top = View::fit(bound.getRhs(), top.indices).findOrigin();
+  }
+  auto largest = top.tensor.getDefiningOp<ReduceMaxOp>();
+  return getOnlyAxis(largest) == axis && largest.getX() == shift.getLhs() &&
+                 !llvm::is_contained(top.indices, axis) &&
+                 shift.getLhs().getType() == shifted.getType()
+             ? shift.getLhs()
+             : shifted;
+}
+
+static std::unique_ptr<Proof> proveSoftmax(const View &weights, int64_t axis,
+                                           const View &dy) {
+  auto proof = std::make_unique<Proof>(weights.tensor, weights.getShape());
+  Algebra &algebra = proof->algebra;
+  Polynomial raw = proof->declare(weights),
+             y = raw * algebra.raise(algebra.sum(raw, toSet(axis)), -2);
+  proof->offer(y, toSet(weights.indices));
+  if (dy) {
+    Polynomial weighted = proof->declare(dy) * y;
+    proof->offer(weighted - algebra.sum(weighted, toSet(axis)) * y,
+                 toSet(weights.indices));
+  }
+  proof->run();
+  return proof;
+}
+
+void recoverSoftmax(ExpOp exp, const Remarks &remarks) {
+  std::optional<int64_t> axis;
+  for (Operation *user : exp->getUsers())
+    if (!axis)
+      axis = getOnlyAxis(dyn_cast<ReduceSumOp>(user));
+  View weights = View::byAxes(exp), dy = {};
+  if (!axis || weights.indices[*axis] == noIndex)
+    return;
+  std::unique_ptr<Proof> proof = proveSoftmax(weights, *axis, dy);
+  if (proof->ended.empty())
+    return;
+  for (OpOperand *partner : proof->listPartners<MulOp, DivOp>())
+    if (!proof->isComplete() &&
+        getTensorType(partner->get()).getShape() == weights.getShape()) {
+      dy = {partner->get(), weights.indices};
+      proof = proveSoftmax(weights, *axis, dy);
+    }
+  if (!proof->isComplete())
+    return remarks.declined(exp.getLoc(), "Softmax", openReason);
+
+  expr::Expansion &e = proof->e;
+  View scores{findScores(exp.getX(), *axis), weights.indices};
+  proof->moveAfter(scores);
+  auto arrange = [&](const View &view) {
+    return view.findOrigin().arrange(e, weights.indices, weights.getShape(),
+                                     weights.getElementType());
+  };
+  Expr y = e.create<SoftmaxOp>(arrange(scores), e.attribute("axis", *axis));
+  proof->replace(0, y, weights.indices);
+  if (dy) {
+    proof->moveAfter(dy);
+    proof->replace(
+        1,
+        e.create<SoftmaxGradOp>({arrange(dy), y}, e.attribute("axis", *axis)),
+        weights.indices);
+  }
+  remarks.saved(exp.getLoc(), "Softmax", "it is one op", 0);
+}
+
+} // namespace mlir::graph::hlo
