@@ -124,6 +124,12 @@ def test_softmax(axis, random):
     assert list_composites(module) == ["softmax", "softmax_grad"]
 
 
+def test_softmax_in_bf16(random):
+    x = jnp.asarray(awkward(random, 3, 5), "bfloat16")
+    module = check(lambda x: jax.nn.softmax(x).astype("float32"), x, limit=2**-7)
+    assert list_composites(module) == ["softmax"]
+
+
 def attend(q, k, v, is_seen, hidden=-1e30):
     scores = jnp.einsum("bqhf,bkhf->bhqk", q, k) / 3
     weights = jax.nn.softmax(jnp.where(is_seen, scores, hidden))
@@ -135,7 +141,15 @@ def attend_by_columns(q, k, v, is_seen):
     return weights.T @ v[0, :, 0]
 
 
+def attend_in_groups(q, k, v, is_seen):
+    heads = jnp.concatenate([q, -q], 2)
+    scores = jnp.einsum("bqhgf,bkhf->bhgqk", heads.reshape(2, 5, 3, 2, 4), k)
+    weights = jax.nn.softmax(jnp.where(is_seen[:, None], scores, -1e30))
+    return jnp.einsum("bhgqk,bkhf->bqhgf", weights, v).reshape(2, 5, 24)
+
+
 ATTENTIONS = {
+    "shared keys": attend_in_groups,
     "finite": attend,
     "infinite": partial(attend, hidden=-np.inf),
     "by columns": attend_by_columns,
@@ -168,17 +182,26 @@ def test_a_mask_that_does_not_quite_hide_stays(random):
     assert list_composites(module) == ["softmax", "softmax_grad"]
 
 
-@pytest.mark.parametrize(("dtype", "limit"), [("float32", 1e-5), ("bfloat16", 2**-6)])
-def test_a_block_of_stock_functions(dtype, limit, random):
-    def block(x, gain, bias, w):
-        wide = [each.astype("float32") for each in (x.astype(dtype), gain, bias)]
-        parts = by_squares(*wide, -1).astype(dtype) @ w.astype(dtype)
-        q, k, v = jnp.split(parts.reshape(3, 4, 2, 12), 3, -1)
-        return jax.nn.dot_product_attention(q, k, v, is_causal=True).astype("float32")
+def apply_stock_block(dtype, x, gain, bias, w):
+    wide = [each.astype("float32") for each in (x.astype(dtype), gain, bias)]
+    parts = by_squares(*wide, -1).astype(dtype) @ w.astype(dtype)
+    q, k, v = jnp.split(parts.reshape(3, 4, 8, 3), [4, 6], 2)
+    return jax.nn.dot_product_attention(q, k, v, is_causal=True).astype("float32")
 
+
+def test_a_block_of_stock_functions_is_as_exact_in_bf16_as_in_jax(random):
     tensors = *make_norm_inputs(random), random.normal(size=(8, 24))
     tensors = [np.float32(x.clip(-1, 1) / 2) for x in tensors]
-    module = check(with_gradient(block), *tensors, limit=limit)
+    wide, narrow = (
+        with_gradient(partial(apply_stock_block, dtype))
+        for dtype in ("float32", "bfloat16")
+    )
+    check(wide, *tensors, limit=1e-5)
+    module = graph_opt.from_jax(narrow, *tensors)
+    answers = (jax.tree.leaves(jax.jit(step)(*tensors)) for step in (narrow, wide))
+    results = graph_opt.compile(module)(*tensors)
+    for ours, theirs, exact in zip(results, *answers, strict=True):
+        assert np.linalg.norm(ours - exact) < 2 * np.linalg.norm(theirs - exact)
     assert list_composites(module) == [
         f"{name}{end}" for name in ("attention", "layer_norm") for end in ("", "_grad")
     ]

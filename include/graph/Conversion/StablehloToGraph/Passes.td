@@ -64,7 +64,7 @@ def RecoverComposites : Graph_UnlinkedPass<"recover-composites"> {
 
     Not handled: dynamic shapes; pieces that anything else reads, such as a second
     derivative or a loop that hands them to a later one; group and RMS norms;
-    attention with dropout, an added bias, or several queries' heads in one matrix.
+    attention with dropout or an added bias.
   }];
   let dependentDialects = ["::mlir::graph::GraphDialect"];
 }

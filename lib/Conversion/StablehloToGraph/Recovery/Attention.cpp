@@ -24,12 +24,13 @@ private:
 
   bool readFactors(MatmulOp product, ArrayRef<int64_t> indices);
   std::unique_ptr<Proof> prove();
-  /// The partner, if its product sums over `summed`.
+  /// The partner, if its product sums over `summed` in any order.
   View readPartner(const Proof &proof, OpOperand *partner, int64_t summed,
                    int64_t own) const;
   void replace(Proof &proof);
 
   View weights, q = {}, k = {}, v = {}, dy = {}, mask = {};
+  /// `query` may have several digits, where heads share their keys.
   int64_t query = noIndex, key, feature, valueFeature;
   Numbers batch, sizes;
   /// `hidden` is the score of a key that the mask hides.
@@ -51,7 +52,7 @@ bool Attention::readScores() {
   Formulas constants(weights.tensor, {});
   View scores{weights.tensor.getDefiningOp()->getOperand(0), weights.indices};
   for (;;) {
-    scores = scores.findOrigin();
+    scores = scores.findOrigin(sizes);
     Operation *op = scores.tensor.getDefiningOp();
     if (!isPlain(op))
       return false;
@@ -60,15 +61,11 @@ bool Attention::readScores() {
              readFactors(product, scores.indices);
     unsigned next = 0;
     if (auto select = dyn_cast<SelectOp>(op); select && !mask) {
-      APFloat fill(0.0);
-      if (!matchPattern(View::byAxes(select.getOnFalse()).findOrigin().tensor,
-                        m_ConstantFloat(&fill))) {
-        std::optional<double> number =
-            constants.findNumber(select.getOnFalse());
-        fill = APFloat(number.value_or(0));
-      }
-      hidden = fill.convertToDouble() * scale;
-      mask = View::fit(select.getCondition(), scores.indices).findOrigin();
+      hidden =
+          matchPattern(select.getOnFalse(), m_NegInfFloat())
+              ? -INFINITY
+              : constants.findNumber(select.getOnFalse()).value_or(0) * scale;
+      mask = View::fit(select.getCondition(), scores.indices).findOrigin(sizes);
       next = 1;
     } else if (isa<MulOp, DivOp>(op)) {
       next = isa<MulOp>(op) && constants.findNumber(op->getOperand(0));
@@ -137,7 +134,7 @@ View Attention::readPartner(const Proof &proof, OpOperand *partner,
   unsigned side = partner->getOperandNumber();
   Numbers indices =
       listFactorIndices(product, 1 - side, proof.getBeside(partner).indices);
-  if (indices.back() != summed ||
+  if (toSet(indices.back()) != toSet(summed) ||
       std::ssize(indices) != getTensorType(partner->get()).getRank())
     return {};
   indices.end()[-2] = own;
@@ -158,41 +155,39 @@ bool Attention::recover() {
     replace(*forward);
     return true;
   }
-  for (OpOperand *partner : forward->listPartners<MatmulOp>())
-    if ((dy = readPartner(*forward, partner, valueFeature, query)))
+  for (OpOperand *partner : forward->listPartners<MatmulOp>()) {
+    dy = readPartner(*forward, partner, query, valueFeature);
+    if (dy || (dy = readPartner(*forward, partner, valueFeature, query)))
       if (std::unique_ptr<Proof> whole = prove(); whole->isComplete()) {
         replace(*whole);
         return true;
       }
+  }
   return false;
 }
 
 void Attention::replace(Proof &proof) {
   expr::Expansion &e = proof.e;
   Type element = proof.findWidest({q, k, v, dy}, {Y, Dq, Dk, Dv});
-  auto listIndices = [&](int64_t row, int64_t column) {
-    return join({batch, row, column});
-  };
-  // A mask keeps its sizes of 1.
-  auto arrange = [&](const View &view, int64_t row, int64_t column) {
-    View origin = view.findOrigin();
-    Numbers indices = listIndices(row, column);
-    bool isMask = view == mask;
-    auto getSize = [&](int64_t index) {
-      return index == noIndex ||
-                     (isMask && !llvm::is_contained(origin.indices, index))
-                 ? 1
-                 : sizes[index];
-    };
-    return origin.arrange(e, indices, llvm::map_to_vector(indices, getSize),
-                          isMask ? origin.getElementType() : element);
-  };
+  // Of the queries' indices the longest counts positions, and the others heads.
+  Numbers heads = splitIndices(query);
+  llvm::sort(heads, [&](int64_t a, int64_t b) {
+    return std::pair(sizes[a], a) < std::pair(sizes[b], b);
+  });
+  Numbers byQuery = join({batch, heads}),
+          byKey = join({batch, Numbers(heads.size() - 1, noIndex), key});
   proof.moveAfter({q, k, v, mask});
-  Results operands{arrange(q, query, feature), arrange(k, key, feature),
-                   arrange(v, key, valueFeature)},
+  Results operands{proof.arrange(q, join({byQuery, feature}), element),
+                   proof.arrange(k, join({byKey, feature}), element),
+                   proof.arrange(v, join({byKey, valueFeature}), element)},
       masks;
-  if (mask)
-    masks.push_back(arrange(mask, query, key));
+  if (mask) {
+    Numbers indices = join({byQuery, key});
+    for (int64_t &index : indices)
+      if (!(toSet(index) & toSet(mask.indices)))
+        index = noIndex;
+    masks.push_back(proof.arrange(mask, indices, mask.getElementType()));
+  }
   auto create = [&]<typename Op>(Op, unsigned results, Results own) {
     own.append(masks);
     return e.createAll<Op>(results, own, e.real("scale", scale));
@@ -203,25 +198,26 @@ void Attention::replace(Proof &proof) {
   // alike then, or gives NaN.
   double evenWeight =
       std::isinf(hidden) ? NAN : 1 / static_cast<double>(sizes[key]);
-  Expr isBlind = {}, y = forward[0];
+  Expr isBlind = {}, even = {}, y = forward[0];
   if (mask) {
     isBlind = reduceMax(masks[0].to(e.getBuilder().getI8Type()), -1) == 0;
-    y = select(isBlind, reduceSum(operands[2] * evenWeight, -2), y);
+    even = reduceSum(operands[2] * evenWeight, -2);
+    y = select(isBlind, even, y);
   }
-  proof.replace(Y, y, listIndices(query, valueFeature));
+  proof.replace(Y, y, join({byQuery, valueFeature}));
   if (!dy)
     return;
   proof.moveAfter(dy);
-  Expr slope = arrange(dy, query, valueFeature);
+  Expr slope = proof.arrange(dy, join({byQuery, valueFeature}), element);
   operands.insert(operands.begin(), slope);
   operands.append(forward);
   Results backward = create(AttentionGradOp(), 3, operands);
   if (mask)
     backward[2] =
-        backward[2] + reduceSum(select(isBlind, slope * evenWeight, 0), -2);
-  proof.replace(Dq, backward[0], listIndices(query, feature));
-  proof.replace(Dk, backward[1], listIndices(key, feature));
-  proof.replace(Dv, backward[2], listIndices(key, valueFeature));
+        backward[2] + sumTo(select(isBlind, slope * evenWeight, 0), even);
+  proof.replace(Dq, backward[0], join({byQuery, feature}));
+  proof.replace(Dk, backward[1], join({byKey, feature}));
+  proof.replace(Dv, backward[2], join({byKey, valueFeature}));
 }
 
 void recoverAttention(SoftmaxOp softmax, const Remarks &remarks) {

@@ -19,9 +19,9 @@ Formulas::Formulas(Value anchor, ArrayRef<int64_t> sizes)
       block(anchor.getParentBlock()) {}
 
 Polynomial Formulas::declare(const View &view, IndexSet level) {
-  View origin = view.findOrigin();
+  View origin = view.findOrigin(algebra.sizes);
   for (auto [index, size] : llvm::zip_equal(origin.indices, origin.getShape()))
-    isSound &= size == (index == noIndex ? 1 : algebra.sizes[index]);
+    isSound &= size == multiplyAll(pick(algebra.sizes, splitIndices(index)));
   Polynomial unknown = algebra.unknown(toSet(origin.indices) & ~level);
   isSound &= areDistinct(origin.indices) &&
              known.insert({origin.tensor, {unknown, origin.indices}}).second;
@@ -77,7 +77,8 @@ static std::optional<double> readSplat(Operation *op) {
                                     : double(integer.getSExtValue());
 }
 
-static std::optional<Formula> readMove(Operation *op, const Formula &x) {
+static std::optional<Formula> readMove(Operation *op, const Formula &x,
+                                       ArrayRef<int64_t> sizes) {
   View operand{op->getOperand(0), x.indices};
   ArrayRef<int64_t> shape = getTensorType(op->getResult(0)).getShape();
   if (auto transpose = dyn_cast<TransposeOp>(op))
@@ -86,7 +87,7 @@ static std::optional<Formula> readMove(Operation *op, const Formula &x) {
     return Formula{
         x.value,
         join({Numbers(shape.size() - x.indices.size(), noIndex), x.indices})};
-  std::optional<Numbers> indices = reshapeIndices(operand, shape);
+  std::optional<Numbers> indices = reshapeIndices(operand, shape, sizes);
   if (!indices)
     return std::nullopt;
   return Formula{x.value, *indices};
@@ -113,7 +114,7 @@ std::optional<Formula> Formulas::readOp(Operation *op, unsigned depth) {
     formula = {algebra.number(*number), Numbers(type.getRank(), noIndex)};
   } else if (isa<TransposeOp, BroadcastToOp, ReshapeOp>(op)) {
     if (std::optional<Formula> x = read(op->getOperand(0), depth))
-      formula = readMove(op, *x);
+      formula = readMove(op, *x, algebra.sizes);
   } else if (!isa<FloatType>(type.getElementType()) && !isa<CompareOp>(op)) {
     return std::nullopt;
   } else if (auto sum = dyn_cast<ReduceSumOp>(op)) {

@@ -116,7 +116,7 @@ View Norm::guessIndices(const Proof &proof, OpOperand *partner) const {
                                   std::get<0>(pair));
       }))
     indices = x.indices;
-  return View::fit(partner->get(), indices).findOrigin();
+  return View::fit(partner->get(), indices).findOrigin(x.getShape());
 }
 
 template <typename... Ops>
@@ -162,14 +162,13 @@ void Norm::replace(Proof &proof) {
   expr::Expansion &e = proof.e;
   Type element = proof.findWidest({x, dy}, {Y, Dx}),
        wide = element.isF64() ? element : e.getBuilder().getF32Type();
-  Numbers ownIndices = pick(x.indices, parameterAxes),
-          ownShape = pick(x.getShape(), parameterAxes);
+  Numbers ownIndices = pick(x.indices, parameterAxes);
   auto arrange = [&](const View &view) {
-    return view.findOrigin().arrange(e, x.indices, x.getShape(), element);
+    return proof.arrange(view, x.indices, element);
   };
   auto arrangeOwn = [&](const View &view, int64_t otherwise) {
-    return (view ? view : View{e.integer(otherwise).value, {}})
-        .arrange(e, ownIndices, ownShape, wide);
+    return proof.arrange(view ? view : View{e.integer(otherwise).value, {}},
+                         ownIndices, wide);
   };
   proof.moveAfter({x, gamma, beta});
   Expr input = arrange(x), gain = arrangeOwn(gamma, 1),

@@ -15,15 +15,27 @@ void Proof::offer(const Polynomial &value, IndexSet indices, bool isStatistic) {
   offers.push_back({value, indices, isStatistic, {}, {}, {}});
 }
 
+/// Whether the tensor's one reader only rounds or moves it. Replacing that
+/// allows a narrower type, or saves a copy.
+bool Proof::isHandedOn(const View &view) const {
+  if (!view.tensor.hasOneUse())
+    return false;
+  Operation *user = *view.tensor.user_begin();
+  if (!isPlain(user) || user->getBlock() != block)
+    return false;
+  RankedTensorType type = getTensorType(user->getResult(0));
+  if (isa<ReshapeOp>(user))
+    return reshapeIndices(view, type.getShape(), algebra.sizes).has_value();
+  return isa<TransposeOp>(user) ||
+         (isFloatCast(user) &&
+          type.getElementTypeBitWidth() <
+              view.getElementType().getIntOrFloatBitWidth());
+}
+
 void Proof::run() {
   spread([&](Value tensor, const Formula &formula) {
-    // A result that is rounded at once can be computed in the narrow type.
-    if (tensor.hasOneUse())
-      if (Operation *user = *tensor.user_begin();
-          isPlain(user) && isFloatCast(user) && user->getBlock() == block &&
-          getTensorType(user->getResult(0)).getElementTypeBitWidth() <
-              getTensorType(tensor).getElementTypeBitWidth())
-        return false;
+    if (isHandedOn({tensor, formula.indices}))
+      return false;
     for (Offer &offer : offers)
       if (!(offer.indices & ~toSet(formula.indices)) &&
           formula.value == offer.value) {
@@ -146,7 +158,7 @@ Type Proof::findWidest(ArrayRef<View> operands,
   SmallVector<Type> elements;
   for (const View &operand : operands)
     if (operand)
-      elements.push_back(operand.findOrigin().getElementType());
+      elements.push_back(operand.findOrigin(algebra.sizes).getElementType());
   for (unsigned result : results) {
     if (result >= offers.size())
       continue;
@@ -170,16 +182,25 @@ static bool isBeforeNext(OpBuilder &builder, Operation *op) {
 void Proof::moveAfter(ArrayRef<View> operands) {
   for (const View &operand : operands)
     if (Operation *op =
-            operand ? operand.findOrigin().tensor.getDefiningOp() : nullptr;
+            operand ? operand.findOrigin(algebra.sizes).tensor.getDefiningOp()
+                    : nullptr;
         op && op->getBlock() == block && !isBeforeNext(e.getBuilder(), op))
       e.getBuilder().setInsertionPointAfter(op);
 }
 
+Expr Proof::arrange(const View &view, ArrayRef<int64_t> indices, Type element) {
+  auto shape = llvm::map_to_vector(indices, [&](int64_t index) {
+    return multiplyAll(pick(algebra.sizes, splitIndices(index)));
+  });
+  return view.findOrigin(algebra.sizes)
+      .arrange(e, algebra.sizes, indices,
+               RankedTensorType::get(shape, element));
+}
+
 void Proof::replace(unsigned result, Expr by, ArrayRef<int64_t> indices) {
   auto arrangeLike = [&](Value tensor, ArrayRef<int64_t> own) {
-    RankedTensorType type = getTensorType(tensor);
     return View::fit(by.value, indices)
-        .arrange(e, own, type.getShape(), type.getElementType())
+        .arrange(e, algebra.sizes, own, getTensorType(tensor))
         .value;
   };
   auto isInReach = [&](OpOperand &use) {

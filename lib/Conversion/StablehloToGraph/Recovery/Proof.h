@@ -37,6 +37,8 @@ public:
   Type findWidest(ArrayRef<View> operands, ArrayRef<unsigned> results) const;
   /// Has `e` build after the origins of these tensors, and after its last op.
   void moveAfter(ArrayRef<View> operands);
+  /// With an axis for each of the indices.
+  Expr arrange(const View &view, ArrayRef<int64_t> indices, Type element);
   void replace(unsigned result, Expr by, ArrayRef<int64_t> indices);
 
 private:
@@ -50,6 +52,7 @@ private:
     Numbers addendIndices;
   };
 
+  bool isHandedOn(const View &view) const;
   SmallVector<OpOperand *> listAllPartners() const;
   SmallVector<OpOperand *> listOpenUses() const;
   bool joinAddends(ArrayRef<OpOperand *> uses);

@@ -19,16 +19,17 @@ static Value findScores(Value shifted, int64_t axis) {
   auto shift = shifted.getDefiningOp<SubOp>();
   if (!isPlain(shift))
     return shifted;
-  View top =
-      View::fit(shift.getRhs(), View::byAxes(shifted).indices).findOrigin();
-  if (auto bound = top.tensor.getDefiningOp<MaximumOp>(); isPlain(bound)) {
-    Value least = View::byAxes(bound.getLhs()).findOrigin().tensor;
-    if (matchPattern(least, m_NegInfFloat()))
-      top = View::fit(bound.getRhs(), top.indices).findOrigin();
-  }
+  ArrayRef<int64_t> sizes = getTensorType(shifted).getShape();
+  View top = View::fit(shift.getRhs(), View::byAxes(shifted).indices)
+                 .findOrigin(sizes);
+  if (auto bound = top.tensor.getDefiningOp<MaximumOp>();
+      isPlain(bound) && matchPattern(bound.getLhs(), m_NegInfFloat()))
+    top = View::fit(bound.getRhs(), top.indices).findOrigin(sizes);
+  Numbers kept = View::byAxes(shifted).indices;
+  kept[axis] = noIndex;
   auto largest = top.tensor.getDefiningOp<ReduceMaxOp>();
   return getOnlyAxis(largest) == axis && largest.getX() == shift.getLhs() &&
-                 !llvm::is_contained(top.indices, axis) &&
+                 llvm::equal(splitIndices(top.indices), splitIndices(kept)) &&
                  shift.getLhs().getType() == shifted.getType()
              ? shift.getLhs()
              : shifted;
@@ -50,11 +51,18 @@ static std::unique_ptr<Proof> proveSoftmax(const View &weights, int64_t axis,
   return proof;
 }
 
+static std::optional<int64_t> findSummedAxis(Operation *op) {
+  for (Operation *user : op->getUsers())
+    if (std::optional<int64_t> axis =
+            isFloatCast(user) && isa<ExpOp>(op)
+                ? findSummedAxis(user)
+                : getOnlyAxis(dyn_cast<ReduceSumOp>(user)))
+      return axis;
+  return std::nullopt;
+}
+
 void recoverSoftmax(ExpOp exp, const Remarks &remarks) {
-  std::optional<int64_t> axis;
-  for (Operation *user : exp->getUsers())
-    if (!axis)
-      axis = getOnlyAxis(dyn_cast<ReduceSumOp>(user));
+  std::optional<int64_t> axis = findSummedAxis(exp);
   View weights = View::byAxes(exp), dy = {};
   if (!axis || weights.indices[*axis] == noIndex)
     return;
@@ -74,8 +82,7 @@ void recoverSoftmax(ExpOp exp, const Remarks &remarks) {
   View scores{findScores(exp.getX(), *axis), weights.indices};
   proof->moveAfter(scores);
   auto arrange = [&](const View &view) {
-    return view.findOrigin().arrange(e, weights.indices, weights.getShape(),
-                                     weights.getElementType());
+    return proof->arrange(view, weights.indices, weights.getElementType());
   };
   Expr y = e.create<SoftmaxOp>(arrange(scores), e.attribute("axis", *axis));
   proof->replace(0, y, weights.indices);

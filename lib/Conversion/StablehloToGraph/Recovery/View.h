@@ -11,6 +11,8 @@ namespace mlir::graph::hlo {
 /// Stands for an axis along which a tensor does not change.
 constexpr int64_t noIndex = -1;
 
+/// An axis that a reshape has made of several has their indices as its digits.
+Numbers splitIndices(ArrayRef<int64_t> indices);
 IndexSet toSet(ArrayRef<int64_t> indices);
 bool areDistinct(ArrayRef<int64_t> indices);
 /// From the last axis on, as in a broadcast. False if they disagree.
@@ -30,18 +32,20 @@ struct View {
   }
   Type getElementType() const { return getTensorType(tensor).getElementType(); }
   /// The tensor from before all transposes, broadcasts, widening casts, and
-  /// reshapes that only add or drop sizes of 1.
-  View findOrigin() const;
-  /// With these indices, in this shape and type. It must not lose an index.
-  Expr arrange(expr::Expansion &e, ArrayRef<int64_t> wanted,
-               ArrayRef<int64_t> shape, Type element) const;
+  /// reshapes that split no index. `sizes` has each index's.
+  View findOrigin(ArrayRef<int64_t> sizes) const;
+  /// With these indices, in this type's shape and elements. It must not lose an
+  /// index.
+  Expr arrange(expr::Expansion &e, ArrayRef<int64_t> sizes,
+               ArrayRef<int64_t> wanted, RankedTensorType type) const;
 
   Value tensor;
   Numbers indices;
 };
 
-/// The indices after a reshape, if it only adds or drops sizes of 1.
-std::optional<Numbers> reshapeIndices(const View &from, ArrayRef<int64_t> to);
+/// The indices after a reshape, unless it splits one.
+std::optional<Numbers> reshapeIndices(const View &from, ArrayRef<int64_t> to,
+                                      ArrayRef<int64_t> sizes);
 
 /// Whether the op has one result, static shapes, and no attribute to lose.
 bool isPlain(Operation *op);
