@@ -28,7 +28,10 @@ class EagerStep:
         self.clip, self.autocast = clip_grad_norm, autocast
         has_norm = any(isinstance(m, _BatchNorm) for m in model.modules())
         self.parts = micro_batches if has_norm else 1
-        self.scaler = torch.amp.GradScaler("cpu", enabled=autocast == torch.float16)
+        self.device = next(model.parameters()).device.type
+        self.scaler = torch.amp.GradScaler(
+            self.device, enabled=autocast == torch.float16
+        )
 
     def loss(self, *args, **kwargs):
         if self.loss_fn:
@@ -45,7 +48,7 @@ class EagerStep:
         return sum(losses) / sum(len(part[0]) for part in parts)
 
     def __call__(self, *args, **kwargs):
-        with torch.autocast("cpu", self.autocast, enabled=self.autocast is not None):
+        with torch.autocast(self.device, self.autocast, self.autocast is not None):
             compute = self.loss_in_parts if self.parts > 1 else self.loss
             loss = compute(*args, **kwargs)
         self.scaler.scale(loss).backward()
@@ -75,14 +78,18 @@ def converted(batch, dtype):
     )
 
 
+def moved(tensors, device):
+    return tree_map_only(torch.Tensor, lambda x: x.to(device), tensors)
+
+
 def adamw(model):
     """The large eps keeps noise in a gradient of 0 from becoming a full step."""
     return torch.optim.AdamW(model.parameters(), lr=3e-3, eps=1e-4, weight_decay=0.1)
 
 
-def train(kind, original, batches, dtype, **options):
+def train(kind, original, batches, dtype, device="cpu", **options):
     """The step, and by name each loss, change of a weight, buffer and state."""
-    model = copy.deepcopy(original).to(dtype)
+    model, batches = copy.deepcopy(original).to(device, dtype), moved(batches, device)
     before = {name: x.detach().clone() for name, x in model.named_parameters()}
     optimizer = adamw(model)
     step = kind(model, optimizer, clip_grad_norm=0.5, **options)
@@ -92,7 +99,8 @@ def train(kind, original, batches, dtype, **options):
         results[f"change/{name}"] = whole(parameter.detach()) - before[name]
         for key, state in optimizer.state.get(parameter, {}).items():
             results[f"{key}/{name}"] = whole(state)
-    return step, results | {f"buffer/{n}": x for n, x in model.named_buffers()}
+    results |= {f"buffer/{name}": x for name, x in model.named_buffers()}
+    return step, moved(results, "cpu")
 
 
 def train_exactly(original, batches, is_narrow=True, **options):

@@ -213,3 +213,41 @@ def test_attention_takes_less_memory_than_the_scores_of_one_head():
     run = graph_opt.compile(graph_opt.from_jax(step, x, x, x))
     run(x, x, x)
     assert 0 < run.peak_bytes < 4 * 2048**2
+
+
+@pytest.mark.parametrize("values", ["bhkf", "bqkf"])
+def test_values_that_differ_by_query(values, random):
+    def function(q, k, v):
+        weights = jax.nn.softmax(jnp.einsum("bhqf,bkf->bhqk", q, k))
+        return jnp.einsum(f"bhqk,{values}->bhqf", weights, v)
+
+    shapes = (2, 3, 3, 4), (2, 5, 4), (2, 3, 5, 4)
+    check(function, *(awkward(random, *shape) for shape in shapes))
+
+
+def test_what_the_source_widens_stays_wide(random):
+    def in_f64(x):
+        x = x.astype("float64")
+        y = attend(x, x[::-1], normalize(x, 1, 0, 3), True)
+        return y.astype("float32")
+
+    def in_f32(*tensors):
+        wide = [x.astype("bfloat16").astype("float32") for x in tensors]
+        return attend(*wide, True).astype("bfloat16").astype("float32")
+
+    q, k, v = np.float32(random.normal(size=(3, 2, 5, 3, 4)))
+    check(in_f64, q + 1e4, limit=1e-6)
+    module = check(with_gradient(in_f32), q, k, v + 50, limit=2**-7)
+    assert "attention_grad" in list_composites(module)
+
+
+def test_many_layers_that_share_a_mask_and_a_norm(random):
+    def function(x, gain, bias):
+        for _ in range(40):
+            y = normalize(x, gain, bias, 3)
+            x = x + attend(y, jnp.sin(y), jnp.cos(y), jnp.tri(5, dtype=bool))
+        return x
+
+    tensors = awkward(random, 2, 5, 3, 4), *awkward(random, 2, 4)
+    found = list_composites(graph_opt.from_jax(with_gradient(function), *tensors))
+    assert found.count("attention_grad") == found.count("layer_norm_grad") == 40

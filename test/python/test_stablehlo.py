@@ -29,7 +29,7 @@ def test_a_resnet_with_adamw(random):
     step = with_update(jax_steps.resnet_loss)
     text = str(check(step, weights, OPTIMIZER.init(weights), images, labels))
     counts = {"conv2d": 12, "conv2d_backprop_filter": 12, "conv2d_backprop_input": 11}
-    counts |= {"batch_norm": 12, "batch_norm_grad": 12, "relu": 10, "relu_grad": 10}
+    counts |= {"batch_norm": 12, "batch_norm_grad": 12}
     for name, count in (counts | {"max_pool_grad": 1}).items():
         assert text.count(f"graph.{name} ") == count
 

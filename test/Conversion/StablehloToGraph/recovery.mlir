@@ -50,3 +50,15 @@ func.func @read_outside(%x: !x) -> (!x, !row) {
   %y = graph.div %raw, %sum : (!x, !row) -> !x
   return %y, %sum : !x, !row
 }
+
+// CHECK-LABEL: @read_in_another_block
+// CHECK: %[[Y:.*]] = graph.softmax
+// CHECK: return %[[Y]]
+func.func @read_in_another_block(%x: !x) -> !x {
+  %raw = graph.exp %x : !x
+  %sum = graph.reduce_sum %raw axes [1] keep_dims : (!x) -> !row
+  %y = graph.div %raw, %sum : (!x, !row) -> !x
+  cf.br ^end
+^end:
+  return %y : !x
+}

@@ -59,8 +59,8 @@ def RecoverComposites : Graph_UnlinkedPass<"recover-composites"> {
     ```
 
     Attention may have a scale and a `select` that hides by -1e9 or less. A query
-    that sees no key keeps its result. A `maximum` with 0 behind a batch norm
-    becomes `relu`, whose gradient passes where its input is NaN.
+    that sees no key keeps its result. Roundings between the pieces are left out,
+    but nothing is computed in a narrower type than in the source.
 
     Not handled: dynamic shapes; pieces that anything else reads, such as a second
     derivative or a loop that hands them to a later one; group and RMS norms;

@@ -30,6 +30,8 @@ private:
   void replace(Proof &proof);
 
   View weights, q = {}, k = {}, v = {}, dy = {}, mask = {};
+  /// The weights as they meet v. The op may be no narrower than these.
+  View rounded = {};
   /// `query` may have several digits, where heads share their keys.
   int64_t query = noIndex, key, feature, valueFeature;
   Numbers batch, sizes;
@@ -135,6 +137,7 @@ View Attention::readPartner(const Proof &proof, OpOperand *partner,
   Numbers indices =
       listFactorIndices(product, 1 - side, proof.getBeside(partner).indices);
   if (toSet(indices.back()) != toSet(summed) ||
+      toSet(ArrayRef(indices).drop_back(2)) != toSet(batch) ||
       std::ssize(indices) != getTensorType(partner->get()).getRank())
     return {};
   indices.end()[-2] = own;
@@ -144,8 +147,12 @@ View Attention::readPartner(const Proof &proof, OpOperand *partner,
 bool Attention::recover() {
   std::unique_ptr<Proof> alone = prove();
   for (OpOperand *partner : alone->listPartners<MatmulOp>())
-    if (View values = readPartner(*alone, partner, key, valueFeature))
+    if (View values = readPartner(*alone, partner, key, valueFeature)) {
       v = values;
+      Value beside =
+          partner->getOwner()->getOperand(1 - partner->getOperandNumber());
+      rounded = {beside, alone->getBeside(partner).indices};
+    }
   const int64_t *place = llvm::find(v.indices, valueFeature);
   if (place == v.indices.end())
     return false;
@@ -168,7 +175,7 @@ bool Attention::recover() {
 
 void Attention::replace(Proof &proof) {
   expr::Expansion &e = proof.e;
-  Type element = proof.findWidest({q, k, v, dy}, {Y, Dq, Dk, Dv});
+  Type element = proof.findWidest({q, k, v, dy, rounded}, {Y, Dq, Dk, Dv});
   // Of the queries' indices the longest counts positions, and the others heads.
   Numbers heads = splitIndices(query);
   llvm::sort(heads, [&](int64_t a, int64_t b) {

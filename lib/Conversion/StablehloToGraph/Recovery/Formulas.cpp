@@ -12,7 +12,7 @@ namespace mlir::graph::hlo {
 
 /// Each is a few times what a layer norm's gradient takes.
 constexpr size_t maxTerms = 64, maxFormulas = 512;
-constexpr unsigned maxConstantDepth = 6;
+constexpr unsigned maxDepth = 6;
 
 Formulas::Formulas(Value anchor, ArrayRef<int64_t> sizes)
     : algebra(sizes, getElementTypeOrSelf(anchor).isF64() ? 1e-13 : 1e-6),
@@ -34,24 +34,31 @@ const Formula *Formulas::find(Value tensor) const {
 }
 
 std::optional<double> Formulas::findNumber(Value tensor) {
-  std::optional<Formula> formula = read(tensor, maxConstantDepth);
+  std::optional<Formula> formula = read(tensor, maxDepth);
   return formula ? formula->value.getNumber() : std::nullopt;
 }
 
 void Formulas::spread(function_ref<bool(Value, const Formula &)> ends) {
   for (size_t next = 0; isSound && next < known.size(); ++next) {
     Value tensor = known.begin()[next].first;
+    if (isShared(tensor))
+      continue;
     for (Operation *user : tensor.getUsers()) {
       if (user->getBlock() != block || !isPlain(user) ||
           known.contains(user->getResult(0)) || known.size() >= maxFormulas)
         continue;
-      if (std::optional<Formula> formula = readOp(user, maxConstantDepth)) {
-        if (ends(user->getResult(0), *formula))
-          ended.insert(user->getResult(0));
-        known.insert({user->getResult(0), std::move(*formula)});
-      }
+      std::optional<Formula> formula = readOp(user, maxDepth);
+      if (!formula)
+        continue;
+      if (ends(user->getResult(0), *formula))
+        ended.insert(user->getResult(0));
+      known.insert({user->getResult(0), std::move(*formula)});
     }
   }
+}
+
+static bool isMove(Operation *op) {
+  return isa<TransposeOp, BroadcastToOp, ReshapeOp>(op);
 }
 
 std::optional<Formula> Formulas::read(Value tensor, unsigned depth) {
@@ -60,11 +67,11 @@ std::optional<Formula> Formulas::read(Value tensor, unsigned depth) {
   Operation *op = tensor.getDefiningOp();
   if (depth == 0 || !isPlain(op))
     return std::nullopt;
-  // All else waits for its turn in `spread`.
   std::optional<Formula> formula = readOp(op, depth - 1);
-  return formula && !toSet(formula->indices) && formula->value.getNumber()
-             ? formula
-             : std::nullopt;
+  bool isNumber =
+      formula && !toSet(formula->indices) && formula->value.getNumber();
+  // All else waits for its turn in `spread`.
+  return isNumber || isMove(op) || isFloatCast(op) ? formula : std::nullopt;
 }
 
 static std::optional<double> readSplat(Operation *op) {
@@ -112,7 +119,7 @@ std::optional<Formula> Formulas::readOp(Operation *op, unsigned depth) {
   RankedTensorType type = getTensorType(op->getResult(0));
   if (std::optional<double> number = readSplat(op)) {
     formula = {algebra.number(*number), Numbers(type.getRank(), noIndex)};
-  } else if (isa<TransposeOp, BroadcastToOp, ReshapeOp>(op)) {
+  } else if (isMove(op)) {
     if (std::optional<Formula> x = read(op->getOperand(0), depth))
       formula = readMove(op, *x, algebra.sizes);
   } else if (!isa<FloatType>(type.getElementType()) && !isa<CompareOp>(op)) {

@@ -14,6 +14,10 @@ struct Formula {
   Numbers indices;
 };
 
+/// Whether it has too many readers to try them all, as a mask of every layer
+/// has. Those that matter are found from their other operands.
+inline bool isShared(Value tensor) { return tensor.hasNUsesOrMore(32); }
+
 /// A formula holds for real numbers: it knows neither rounding nor NaNs.
 class Formulas {
 public:

@@ -227,39 +227,4 @@ void recoverNorm(Operation *root, const Remarks &remarks) {
   }
 }
 
-static bool followsBatchNorm(Value x) {
-  auto isNormalized = [](Value y) { return y.getDefiningOp<BatchNormOp>(); };
-  auto add = x.getDefiningOp<AddOp>();
-  return isNormalized(x) ||
-         (add && llvm::any_of(add->getOperands(), isNormalized));
-}
-
-void recoverRelu(MaximumOp maximum, const Remarks &) {
-  Value x = maximum.getLhs();
-  if (!followsBatchNorm(x) || x.getType() != maximum.getType())
-    return;
-  Formulas constants(x, {});
-  auto isZero = [&](Value y) { return constants.findNumber(y) == 0; };
-  if (!isZero(maximum.getRhs()))
-    return;
-  OpBuilder builder(maximum);
-  Value y = ReluOp::create(builder, maximum.getLoc(), x.getType(), x);
-  maximum.replaceAllUsesWith(y);
-  for (Operation *user : x.getUsers()) {
-    auto test = dyn_cast<CompareOp>(user);
-    if (!test || test.getPredicate() != "gt" || !isZero(test.getRhs()))
-      continue;
-    for (Operation *reader : test->getUsers())
-      if (auto mask = dyn_cast<SelectOp>(reader);
-          mask && isPlain(mask) && mask->getBlock() == maximum->getBlock() &&
-          maximum->isBeforeInBlock(mask) &&
-          mask.getOnTrue().getType() == x.getType() &&
-          mask.getType() == x.getType() && isZero(mask.getOnFalse())) {
-        builder.setInsertionPoint(mask);
-        mask->replaceAllUsesWith(ReluGradOp::create(
-            builder, mask.getLoc(), x.getType(), mask.getOnTrue(), y));
-      }
-  }
-}
-
 } // namespace mlir::graph::hlo

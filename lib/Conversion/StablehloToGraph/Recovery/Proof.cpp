@@ -134,7 +134,8 @@ SmallVector<OpOperand *> Proof::listAllPartners() const {
   // Each costs a proof, and a tensor may have any number of readers.
   constexpr size_t maxPartners = 16;
   SmallVector<OpOperand *> partners;
-  for (Value tensor : llvm::make_first_range(llvm::reverse(known)))
+  for (Value tensor : llvm::make_filter_range(
+           llvm::make_first_range(llvm::reverse(known)), std::not_fn(isShared)))
     for (OpOperand &use : tensor.getUses()) {
       Operation *user = use.getOwner();
       if (user->getNumOperands() != 2 || user->getBlock() != block ||
@@ -155,10 +156,16 @@ const Formula &Proof::getBeside(OpOperand *partner) const {
 
 Type Proof::findWidest(ArrayRef<View> operands,
                        ArrayRef<unsigned> results) const {
+  // The ops compute in f32 whatever they are given, but never in f64.
+  if (getElementTypeOrSelf(anchor).isF64())
+    return getElementTypeOrSelf(anchor);
   SmallVector<Type> elements;
   for (const View &operand : operands)
     if (operand)
-      elements.push_back(operand.findOrigin(algebra.sizes).getElementType());
+      elements.push_back(
+          operand.getElementType().isF64()
+              ? operand.getElementType()
+              : operand.findOrigin(algebra.sizes).getElementType());
   for (unsigned result : results) {
     if (result >= offers.size())
       continue;
@@ -204,8 +211,8 @@ void Proof::replace(unsigned result, Expr by, ArrayRef<int64_t> indices) {
         .value;
   };
   auto isInReach = [&](OpOperand &use) {
-    return !isBeforeNext(e.getBuilder(),
-                         block->findAncestorOpInBlock(*use.getOwner()));
+    Operation *user = block->findAncestorOpInBlock(*use.getOwner());
+    return !user || !isBeforeNext(e.getBuilder(), user);
   };
   Offer &offer = offers[result];
   for (Value tensor : offer.equals)

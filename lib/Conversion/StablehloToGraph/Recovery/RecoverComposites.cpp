@@ -28,7 +28,6 @@ void recoverAll(FunctionOpInterface function, const Remarks &remarks) {
   eraseDeadOps(function);
   sweep(RsqrtOp(), hlo::recoverNorm);
   sweep(SqrtOp(), hlo::recoverNorm);
-  sweep(MaximumOp(), hlo::recoverRelu);
   sweep(ExpOp(), hlo::recoverSoftmax);
   sweep(SoftmaxOp(), hlo::recoverAttention);
 }

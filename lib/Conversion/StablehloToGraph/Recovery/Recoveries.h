@@ -15,8 +15,6 @@ constexpr StringLiteral openReason =
 
 /// `root` is a sqrt or an rsqrt, perhaps of a variance.
 void recoverNorm(Operation *root, const Remarks &remarks);
-/// Only behind a batch norm, with which it can fuse.
-void recoverRelu(MaximumOp maximum, const Remarks &remarks);
 void recoverSoftmax(ExpOp exp, const Remarks &remarks);
 void recoverAttention(SoftmaxOp softmax, const Remarks &remarks);
 
