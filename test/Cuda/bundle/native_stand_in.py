@@ -20,6 +20,10 @@ def call_catching(errors: list[BaseException], function: Any, argument: int) -> 
         errors.append(error)
 
 
+def export_bfloat16(_bits: object) -> object:
+    raise Error("a bundle's programs take PyTorch tensors only")
+
+
 Marks = tuple[list[int | None], list[int | None]]
 
 
