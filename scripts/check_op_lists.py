@@ -17,12 +17,19 @@ LOWERING = {"Conversion", "Codegen"}
 
 # The patterns that are about just these ops, and read their own operands.
 PATTERNS = {
+    "Attention.cpp": {"MulOp, DivOp"},
     "BatchAxes.cpp": {"StridedSliceOp, PadOp"},
     "BatchFlow.cpp": {"DivOp, MulOp"},
     "CancelSorts.cpp": {"GatherOp, ScatterAddOp"},
+    "Formulas.cpp": {
+        "MaximumOp, CompareOp",
+        "SqrtOp, RsqrtOp",
+        "TransposeOp, BroadcastToOp, ReshapeOp",
+    },
     "FunctionGraph.cpp": {"FuncOp, CallOp, PartialOp, PrimOp"},
     "Indexing.cpp": {"GatherOp, ScatterAddOp"},
     "FuseBatchNorm.cpp": {"ReluOp, ReluGradOp", "BatchNormOp, BatchNormGradOp"},
+    "Norms.cpp": {"ReduceSumOp, ReshapeOp, BroadcastToOp"},
     "PartBuilder.cpp": {"StridedSliceOp, PadOp"},
     "ShapePrerequisites.cpp": {"TupleGetItemOp, ApplyOp"},
     "Storage.cpp": {"DependOp, ReshapeOp"},

@@ -95,7 +95,9 @@ LOOKALIKES = {
     "frozen spread": lambda x: centre(x) * lax.stop_gradient(find_inverse_spread(x)),
     "eps outside": lambda x: centre(x) / (jnp.sqrt(x.var(2, keepdims=True) + 1) + 1),
     "another branch for ties": zero_if_level,
-    "frozen sum": lambda x: jnp.exp(x) / lax.stop_gradient(jnp.exp(x).sum(2))[..., None],
+    "frozen sum": lambda x: (
+        jnp.exp(x) / lax.stop_gradient(jnp.exp(x).sum(2))[..., None]
+    ),
     "sum of another axis": lambda x: jnp.exp(x[0, :, :4]) / jnp.exp(x[0, :, :4]).sum(1),
 }
 

@@ -342,7 +342,11 @@ def test_every_form_of_file(tmp_path):
 
 def test_all_ops_that_cannot_be_imported_are_listed():
     def function(x):
-        return jax.random.uniform(jax.random.key(0, impl='rbg')), jnp.fft.fft(x), jnp.linalg.cholesky(jnp.diag(x))
+        return (
+            jax.random.uniform(jax.random.key(0, impl="rbg")),
+            jnp.fft.fft(x),
+            jnp.linalg.cholesky(jnp.diag(x)),
+        )
 
     with pytest.raises(graph_opt.Error) as raised:
         graph_opt.from_jax(function, np.ones(4))
