@@ -1,5 +1,6 @@
 """Shared fixtures, and settings that must precede the loading of PyTorch."""
 
+import gc
 import os
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +11,8 @@ import pytest
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 # Tests leave the user's cache alone, and so do the commands that they start.
 os.environ["GRAPH_CACHE"] = "off"
+# By default a fifth of the time would go to scanning the objects of PyTorch.
+gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,6 +1,7 @@
 """One rank of a job under torchrun. It writes how each named case has ended."""
 
 import ctypes
+import gc
 import json
 import os
 import sys
@@ -17,6 +18,7 @@ from torch.distributed.device_mesh import init_device_mesh
 import graph_opt
 from graph_opt.training import placement
 
+gc.set_threshold(20_000)  # As in conftest.py.
 if library := os.environ.get("STAND_IN_LIBRARY"):
     ctypes.CDLL(library, os.RTLD_DEEPBIND)
 RANK, RANKS = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
