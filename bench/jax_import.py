@@ -1,7 +1,9 @@
 """Times the steps of jax_peer.py under jax.jit and after from_jax, in turns."""
 
 import argparse
+import os
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -10,6 +12,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax_peer import load_state, take_step
+from step_sides import SIDES
 from step_work import Work
 
 import graph_opt
@@ -56,6 +59,10 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", choices=WORKS, default=list(WORKS))
     parser.add_argument("--repeats", type=int, default=3)
     flags = parser.parse_args()
+    tuned = os.environ | SIDES["jax"].environment
+    if tuned != os.environ:
+        # The allocator reads its settings when the process starts.
+        os.execve(sys.executable, sys.orig_argv, tuned)
     for name in flags.models:
         compare(WORKS[name], flags.repeats)
 
